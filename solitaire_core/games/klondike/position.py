@@ -1,0 +1,102 @@
+"""A Klondike position that a user types, with `??` for each unknown card."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+
+from solitaire_core import files
+from solitaire_core.cards import ACES, STANDARD_DECK, card_name
+from solitaire_core.deal_files import card_names
+from solitaire_core.errors import InputError, one_of, shorten
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike.mechanics import Table
+
+UNKNOWN = 0
+_LABELS = ("stock", "waste", "foundations", "pass", *(str(column) for column in range(1, 8)))
+
+
+def _cards(number: int, text: str) -> list[int]:
+    cards = []
+    for name in card_names(text):
+        if several := re.fullmatch(r"([0-9]{0,2})[X*×]?\?+", name):
+            cards += [UNKNOWN] * int(several[1] or 1)
+        elif name in STANDARD_DECK.code_of:
+            cards.append(STANDARD_DECK.code_of[name])
+        elif name != "-":
+            raise InputError(f"Line {number}: no such card: {shorten(name)}. Write an unknown card as ??.")
+    return cards
+
+
+def _lines(text: str) -> tuple[dict[str, list[int]], int]:
+    piles: dict[str, list[int]] = {}
+    pass_number = 1
+    for number, line in files.content_lines(text):
+        written, colon, rest = line.partition(":")
+        if not colon:
+            raise InputError(f"Line {number} needs a label and a colon. The labels: {', '.join(_LABELS)}.")
+        label = one_of(f"label on line {number}:", written.lower().removeprefix("column"), _LABELS)
+        if label in piles:
+            raise InputError(f"Line {number}: '{label}' is given twice.")
+        piles[label] = [] if label == "pass" else _cards(number, rest)
+        if label == "pass":
+            if not re.fullmatch(r"\s*[1-9][0-9]{0,2}", rest):
+                raise InputError(f"Line {number}: the pass must be a number from 1 to 999.")
+            pass_number = int(rest)
+    return {label: piles.get(label, []) for label in _LABELS}, pass_number
+
+
+def _check_the_deck(piles: dict[str, list[int]]) -> None:
+    tops = piles["foundations"]
+    if UNKNOWN in tops or len({card // 16 for card in tops}) < len(tops):
+        raise InputError("The foundations line takes the top card of each foundation, one for a suit.")
+    cards = [card for top in tops for card in range(top // 16 * 16 + 1, top)]
+    cards += [card for pile in piles.values() for card in pile]
+    if twice := [card_name(card) for card, times in Counter(cards).items() if card and times > 1]:
+        raise InputError(f"The position has these cards twice: {' '.join(twice)}.")
+    if len(cards) != 52:
+        raise InputError(f"The position has {len(cards)} cards, not 52. Write ?? for each unknown card.")
+    if len(piles["stock"]) + len(piles["waste"]) > m.DECK_CARDS:
+        raise InputError(f"The stock and the waste hold over {m.DECK_CARDS} cards.")
+    if piles["waste"][-1:] == [UNKNOWN]:
+        raise InputError("The waste's last card is the one showing, so it cannot be unknown.")
+
+
+def _lay_column(table: Table, column: int, cards: list[int]) -> None:
+    run = [card for card in cards if card != UNKNOWN]
+    hidden = len(cards) - len(run)
+    if hidden > column:
+        raise InputError(f"Column {column + 1} has {hidden} face-down cards; it is dealt only {column}.")
+    if cards[hidden:] != run or any(not m.fitting_on(1 << under) >> over & 1 for under, over in pairwise(run)):
+        raise InputError(f"Column {column + 1} must be face-down cards, then a run down in alternating colours.")
+    table["hidden"][column] = hidden
+    if not run:
+        table["unturned" if hidden else "empty"] |= 1 << column
+        return
+    table["head"][column], table["top"][column] = run[0], run[-1]
+    table["heads"] |= 1 << run[0]
+    table["on_hidden"] |= 1 << run[0] if hidden else 0
+    table["tops"] |= 1 << run[-1]
+    table["face_up"] |= sum(1 << card for card in run)
+    table["column"][run] = column
+    for under, over in pairwise(run):
+        table["under"][over], table["over"][under] = under, over
+
+
+def read_position(text: str, draw: int, passes: int) -> Table:
+    piles, pass_number = _lines(text)
+    _check_the_deck(piles)
+    if passes != m.UNLIMITED and pass_number > passes:
+        raise InputError(f"The position is in pass {pass_number}, but the game allows {passes}.")
+    table = np.zeros(1, m.STATE)[0]
+    table["draw"], table["passes"], table["pass_number"], table["moved"] = draw, passes, pass_number, True
+    table["playable"] = ACES + sum((2 << top) - (2 << top // 16 * 16) for top in piles["foundations"])
+    waste, deck = piles["waste"], piles["waste"] + piles["stock"]
+    table["deck"][: len(deck)] = deck
+    table["dealt"] = sum(1 << card for card in deck if card != UNKNOWN)
+    table["waste"], table["stock"] = (1 << len(waste)) - 1, (1 << len(deck)) - (1 << len(waste))
+    table["waste_card"] = 1 << waste[-1] if waste else 0
+    for column in range(m.COLUMNS):
+        _lay_column(table, column, piles[str(column + 1)])
+    return table

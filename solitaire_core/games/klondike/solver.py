@@ -1,0 +1,83 @@
+"""Solving Klondike with all cards known: setting the search up, and turning its path into ordinary moves."""
+
+import numpy as np
+
+from solitaire_core.cards import KING
+from solitaire_core.compiling import Record
+from solitaire_core.game import Solution
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike import search as s
+from solitaire_core.games.klondike.mechanics import Table
+
+_LONGEST_PATH = 20_000
+_FLIPS_ENOUGH = m.DECK_CARDS  # a flip is of use only if a card is taken after it
+# Each try: its share of the budget, and whether it is thorough. Most deals need only a small table.
+_TRIES = ((1 / 500, False), (1 / 100, True), (1 / 10, False), (1, True))
+
+
+def _set_up(table: Table, cards: np.ndarray) -> tuple[np.ndarray, Record]:
+    path, deal = np.zeros(_LONGEST_PATH, s.NODE), np.zeros(1, s.DEAL)[0]
+    flips = int(table["passes"] - table["pass_number"])
+    deal["draw"], deal["limited"] = table["draw"], table["passes"] != m.UNLIMITED and flips <= _FLIPS_ENOUGH
+    deck = cards[m.TABLE_CARDS :]
+    deal["deck"][: m.DECK_CARDS], deal["place"][deck], deal["depth"][deck] = deck, range(len(deck)), range(len(deck))
+    root = path[0]
+    for field in ("playable", "face_up", "waste", "stock"):
+        root[field] = table[field]
+    root["flips"] = flips if deal["limited"] else 1
+    for column in range(m.COLUMNS):
+        pile = [int(cards[m.place_in_deal.py_func(column, row)]) for row in range(table["hidden"][column])]  # type: ignore[attr-defined]
+        pile += [int(table["head"][column])] if table["top"][column] else []
+        deal["place"][pile], deal["dealt_on"][pile[1:]], deal["depth"][pile] = column, pile[:-1], range(len(pile))
+        if pile and (len(pile) > 1 or pile[0] % 16 != KING):
+            root["in_place"] |= 1 << pile[-1]
+    return path, deal
+
+
+class _Mover:
+    """Makes moves on a real table and lists them, turning each face-down card that they bare."""
+
+    def __init__(self, table: Table, cards: np.ndarray) -> None:
+        self.table, self.cards = table, cards
+        self.moves: list[int] = []
+        self._turn_cards()
+
+    def _make(self, action: int, card: int = 0) -> None:
+        self.moves.append(action << 8 | card)
+        m.make(self.table, self.cards, self.moves[-1])
+
+    def _turn_cards(self) -> None:
+        while self.table["unturned"]:
+            self._make(m.TURN, int(self.table["unturned"]).bit_length() - 1)
+
+    def follow(self, kind: int, card: int) -> None:
+        if kind in (s.DECK_UP, s.DECK_DOWN, s.DECK_DOWN_FOR_RUN):
+            for _ in range(2 * m.DECK_CARDS + 1):
+                if self.table["waste_card"] != 1 << card:
+                    self._make(m.DEAL if self.table["stock"] else m.FLIP)
+            self._make(m.DECK_UP if kind == s.DECK_UP else m.DECK_DOWN, card)
+        elif kind in (s.TABLE_UP, s.UP_TO_UNCOVER):
+            self._make(m.TABLE_UP if self.table["tops"] >> card & 1 else m.SPLIT, card)
+        else:
+            self._make(m.RUN if kind == s.UNCOVER else m.BRING_DOWN, card)
+        self._turn_cards()
+
+
+def solve(table: Table, cards: np.ndarray, budget: int) -> Solution:
+    mover = _Mover(table, cards)
+    path, deal = _set_up(table, cards)
+    spent = 0
+    for share, thorough in _TRIES:
+        allowed = min(int(share * budget), budget - spent)
+        if not allowed:
+            continue
+        size = 1 << (allowed * 3 // 2 + 1).bit_length()
+        length, positions = s.search(path, deal, allowed, thorough, np.zeros(size, np.int64), np.zeros(size, np.int8))
+        spent += positions
+        if length >= 0:
+            for kind, card in path[:length][["kind", "card"]].tolist():
+                mover.follow(kind, card)
+            return Solution(True, mover.moves, spent)
+        if length == s.EXHAUSTED and thorough:
+            return Solution(False, [], spent)
+    return Solution(None, [], spent)

@@ -1,0 +1,161 @@
+"""Strategies as users write them: a name, a list of rules, weights, or a saved file."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from solitaire_core import files
+from solitaire_core.errors import InputError, one_of, plain_name, shorten, unknown
+from solitaire_core.plans import MOST_RULES
+from solitaire_core.rulebook import Rule
+from solitaire_core.strategy import Strategy
+
+if TYPE_CHECKING:
+    from solitaire_core.game import Game
+
+FORMAT = 1
+StrategyLike = Strategy | str | Path | Iterable[Any] | None
+_SUPPLY = "If it is your own rule, supply it again: own_rules=[...] in Python, or --rules my_rules.py."
+
+
+def _tokens(given: object) -> list[Any]:
+    if not isinstance(given, str):
+        listed = isinstance(given, Iterable)
+        return [token for item in given for token in _tokens(item)] if listed else [given]  # type: ignore[attr-defined]
+    tokens: list[Any] = []
+    for word in re.findall(r"[^\s,;]+", given):
+        span = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", word)
+        numbers = range(int(span[1]), int(span[2] or span[1]) + 1) if span else ()
+        tokens += numbers or [word]
+    return tokens
+
+
+def _find_rule(game: "Game", token: object) -> Rule:
+    if isinstance(token, Rule):
+        return game.check_rule(token)
+    if callable(token):
+        raise InputError(f"{getattr(token, '__name__', token)} is a plain function. Mark it with @sc.rule.")
+    for rule in game.rules:
+        if token == rule.number if isinstance(token, Integral) else plain_name(rule.name) == plain_name(str(token)):
+            return rule
+    listing = f"`solitaire rules {game.name}` lists them."
+    if isinstance(token, Integral):
+        raise InputError(f"{game.title} has no rule {token}. Its rules are 1 to {len(game.book)}; {listing}")
+    names = [*(rule.name for rule in game.rules), *game.strategy_names()]
+    raise unknown("rule or strategy", token, names, f"{listing} {_SUPPLY}")
+
+
+def parse_rules(game: "Game", given: object) -> tuple[Rule, ...]:
+    rules: dict[str, Rule] = {}
+    for token in _tokens(given):
+        rule = _find_rule(game, token)
+        if rule.name in rules:
+            number = f"{rule.number} " if rule.number else ""
+            raise InputError(f"Rule {number}({rule.name}) is listed twice. Keep one of the two.")
+        rules[rule.name] = rule
+    if len(rules) > MOST_RULES:
+        raise InputError(f"An order holds at most {MOST_RULES} rules, not {len(rules)}. Leave some out.")
+    return tuple(rules.values())
+
+
+def _parse_weights(game: "Game", given: object) -> tuple[tuple[str, float], ...]:
+    if isinstance(given, str) and "=" not in given:
+        raise unknown("strategy", given, game.strategy_names())
+    if isinstance(given, str):
+        pairs = [word.partition("=")[::2] for word in re.findall(r"[^\s,;]+", re.sub(r"\s*=\s*", "=", given))]
+    elif isinstance(given, Mapping):
+        pairs = list(given.items())
+    else:
+        raise InputError(f"A {game.title} strategy is a name or weights such as 'points=1', not {given!r}.")
+    weights: dict[str, float] = {}
+    for written, value in pairs:
+        name = one_of("weight", written, game.weights)
+        if name in weights:
+            raise InputError(f"The weight {name} is given twice. Keep one of the two.")
+        try:
+            weights[name] = float(value)
+        except (TypeError, ValueError, OverflowError):
+            weights[name] = math.nan
+        if not abs(weights[name]) <= 1e6:
+            raise InputError(f"The weight {name} must be a number from -1e6 to 1e6, not {shorten(repr(value))}.")
+    return tuple((name, weights[name]) for name in game.weights if name in weights)
+
+
+def _parse_listing(game: "Game", given: object) -> Strategy:
+    strategy = Strategy(weights=_parse_weights(game, given)) if game.weights else Strategy(parse_rules(game, given))
+    if not str(strategy):
+        raise InputError(f"The strategy is empty. Give a name such as '{game.source_strategy}', or a list.")
+    return strategy
+
+
+def shipped_files(game: "Game") -> dict[str, Path]:
+    """For each name of a study's winner, the file whose variant is nearest to the game's."""
+    nearest: dict[str, tuple[float, Path]] = {}
+    for path in sorted(files.shipped("studies").glob(f"winners/*/{game.name}*.json")):
+        found = game.distance(json.loads(path.read_bytes())["variant"]), path
+        nearest[path.parent.name] = min(found, nearest.get(path.parent.name, found))
+    return {name: path for name, (_, path) in nearest.items()}
+
+
+def _read_file(game: "Game", path: Path) -> Strategy:
+    text = files.read_text(path)
+    stored = files.parse_table(text, path, "JSON") if text.lstrip().startswith("{") else None
+    try:
+        if stored is None:
+            return _parse_listing(game, " ".join(line for _, line in files.content_lines(text)))
+        files.check_format(stored.get("format"), FORMAT, "it")
+        if plain_name(str(stored.get("game"))) != plain_name(game.name):
+            raise InputError(f"it is a strategy for {stored.get('game')}, not for {game.name}.")
+        own, variant = stored.get("own_rules", {}), stored.get("variant", game.variant)
+        if not isinstance(own, dict) or not isinstance(variant, dict):
+            raise InputError("'own_rules' and 'variant' must be JSON objects.")
+        supplied = {plain_name(rule.name): rule.fingerprint for rule in game.own_rules}
+        if missing := [name for name in own if name not in supplied]:
+            raise InputError(f"it uses the rule {shorten(missing[0])!r}, which is missing. {_SUPPLY}")
+        notes = [
+            f"The code of {name} has changed since {path.name} was saved."
+            for name in own
+            if own[name] != supplied[name]
+        ]
+        if variant != game.variant:
+            settings = ", ".join(f"{key} {value}" for key, value in variant.items())
+            notes.append(f"This strategy was found for another variant ({settings}).")
+        strategy = _parse_listing(game, stored.get("weights" if game.weights else "rules", ""))
+        return replace(strategy, note=" ".join(notes))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_strategy(game: "Game", given: StrategyLike) -> Strategy:
+    if isinstance(given, Strategy):
+        _parse_listing(game, dict(given.weights) or given.rules)
+        return given
+    given = game.source_strategy if given is None else given
+    if isinstance(given, str):
+        name = plain_name(given)
+        if name in game.named:
+            return replace(_parse_listing(game, game.named[name]), name=name)
+        if name in game.strategy_names():
+            return replace(_read_file(game, shipped_files(game)[name]), name=name)
+    if isinstance(given, Path) or (isinstance(given, str) and _names_a_file(given)):
+        return replace(_read_file(game, Path(given)), name=str(given))
+    return _parse_listing(game, given)
+
+
+def _names_a_file(text: str) -> bool:
+    looks_like_one = re.search(r"[/\\]|\.(json|txt|toml)$", text, re.IGNORECASE)
+    return bool(looks_like_one) or (not text.isdigit() and files.is_file(text))
+
+
+def save_strategy(path: files.FilePath, game: "Game", strategy: Strategy, study: str) -> None:
+    """Write a strategy file. It names a user's rule and holds none of its code."""
+    stored: dict[str, Any] = {"format": FORMAT, "game": game.name, "variant": game.variant, "study": study}
+    stored |= {"weights": dict(strategy.weights)} if game.weights else {"rules": [r.name for r in strategy.rules]}
+    if own := {rule.name: rule.fingerprint for rule in strategy.rules if rule.number is None}:
+        stored["own_rules"] = own
+    files.write_text(path, json.dumps(stored, indent=1) + "\n")
