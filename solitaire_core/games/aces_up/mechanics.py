@@ -1,0 +1,120 @@
+"""What is legal in Aces Up.
+
+An Ace is held as rank 14, so that a higher code in one suit is a higher card. The piles' sizes are
+the four bytes of one integer: trying a move out then copies nothing.
+"""
+
+import numpy as np
+
+from solitaire_core.bits import only
+from solitaire_core.cards import ACE, NO_CARD, rank_of
+from solitaire_core.compiling import Record, inlined, kernel
+
+PILES, DEALS, WIN = 4, 13, 4
+HIGH_ACE = 14
+
+STATE = np.dtype(
+    [
+        ("sizes", "i8"),
+        ("deals", "i8"),
+        ("seen", "i8"),  # the set of cards dealt, by their standard codes
+        ("cards", "i1", 16 * PILES),  # pile p's bottom card is at 16 * p + 1, on a NO_CARD
+    ],
+    align=True,
+)
+Table = Record
+
+# A move is 4 * source + target, or DEAL.
+DEAL = 16
+
+
+@inlined
+def ace_high(card: int) -> int:
+    return card + (HIGH_ACE - ACE if rank_of(card) == ACE else 0)
+
+
+@inlined
+def size_of(sizes: int, pile: int) -> int:
+    return sizes >> 8 * pile & 15
+
+
+@inlined
+def card_at(table: Table, sizes: int, pile: int, depth: int) -> int:
+    """The card with `depth` others on it, or NO_CARD just under the bottom."""
+    return table.cards[16 * pile + size_of(sizes, pile) - depth & 63] & 63
+
+
+@inlined
+def total(sizes: int) -> int:
+    return sizes * 0x01010101 >> 24 & 255
+
+
+@inlined
+def empty_piles(sizes: int) -> int:
+    piles = 0
+    for pile in range(PILES):
+        piles |= int(size_of(sizes, pile) == 0) << pile
+    return piles
+
+
+@inlined
+def higher_in_suit(card: int) -> int:
+    return (only(card | 15) - only(card + 1)) & -int(card != NO_CARD)
+
+
+@inlined
+def top_cards(table: Table, sizes: int) -> int:
+    tops = 0
+    for pile in range(PILES):
+        tops |= only(card_at(table, sizes, pile, 0))
+    return tops
+
+
+@inlined
+def after_discards(table: Table, sizes: int) -> int:
+    """The sizes once no top card can go. The order of discards makes no difference."""
+    while True:
+        tops, going = top_cards(table, sizes), 0
+        for pile in range(PILES):
+            going |= int(tops & higher_in_suit(card_at(table, sizes, pile, 0)) != 0) << 8 * pile
+        if not going:
+            return sizes
+        sizes -= going
+
+
+@inlined
+def after_move(table: Table, source: int, target: int) -> int:
+    """The sizes after a move and its discards. It writes only above the top of the empty target."""
+    table.cards[16 * target + 1 & 63] = card_at(table, table.sizes, source, 0)
+    return after_discards(table, table.sizes - only(8 * source) + only(8 * target))
+
+
+@kernel
+def is_legal(table: Table, move: int) -> bool:
+    if move == DEAL:
+        return table.deals < DEALS
+    return size_of(table.sizes, move >> 2) > 1 and size_of(table.sizes, move & 3) == 0
+
+
+@kernel
+def make(table: Table, deal: np.ndarray, move: int) -> None:
+    if move != DEAL:
+        table.sizes = after_move(table, move >> 2, move & 3)
+        return
+    sizes = table.sizes + 0x01010101
+    for pile in range(PILES):
+        card = deal[PILES * table.deals + pile & 63]
+        table.cards[16 * pile + size_of(sizes, pile)] = ace_high(card)
+        table.seen |= only(card)
+    table.deals += 1
+    table.sizes = after_discards(table, sizes)
+
+
+@kernel
+def start(table: Table, deal: np.ndarray, plan: Record) -> None:
+    table.sizes = table.deals = table.seen = 0
+
+
+@kernel
+def score(table: Table) -> int:
+    return total(table.sizes) + PILES * (DEALS - table.deals)

@@ -1,0 +1,190 @@
+"""Which card goes to an empty pile: the blog's seven rules, and finer ones.
+
+Each rule rates the top card of one pile. 0 or False is no match; the highest rating moves, and on a
+tie the leftmost.
+"""
+
+from solitaire_core.bits import count, lowest, only
+from solitaire_core.cards import ACES, ALL_CARDS, rank_of
+from solitaire_core.compiling import inlined
+from solitaire_core.games.aces_up import mechanics as m
+from solitaire_core.games.aces_up.mechanics import HIGH_ACE, Table
+from solitaire_core.rulebook import RuleBook
+
+MOVE, LEAVE_OPEN = range(2)
+BOOK = RuleBook()
+rule = BOOK.add
+
+
+@inlined
+def top(table: Table, pile: int) -> int:
+    return m.card_at(table, table.sizes, pile, 0)
+
+
+@inlined
+def under(table: Table, pile: int) -> int:
+    return m.card_at(table, table.sizes, pile, 1)
+
+
+@inlined
+def buried(table: Table, pile: int) -> int:
+    """The set of cards under a pile's top card."""
+    cards = 0
+    for depth in range(1, m.size_of(table.sizes, pile)):
+        cards |= only(m.card_at(table, table.sizes, pile, depth))
+    return cards
+
+
+@inlined
+def sizes_after(table: Table, pile: int) -> int:
+    return m.after_move(table, pile, lowest(m.empty_piles(table.sizes)) & 3)
+
+
+@inlined
+def discards(table: Table, pile: int) -> int:
+    return m.total(table.sizes) - m.total(sizes_after(table, pile))
+
+
+@inlined
+def spaces(sizes: int) -> int:
+    return count(m.empty_piles(sizes))
+
+
+@inlined
+def higher_to_come(table: Table, card: int) -> int:
+    """How many cards that beat this one have yet to be dealt."""
+    unseen = ALL_CARDS & ~table.seen
+    return count((unseen | (unseen & ACES) << HIGH_ACE - 1) & m.higher_in_suit(card))
+
+
+@rule(1, within=(3, 5, 7))
+def on_higher_card(table: Table, pile: int) -> int:
+    """Move a card that lies directly on a higher one of its suit."""
+    return only(under(table, pile)) & m.higher_in_suit(top(table, pile)) != 0
+
+
+@rule(2, within=(5, 7))
+def on_beaten_card(table: Table, pile: int) -> int:
+    """Move a card if the one under it is lower than another pile's top card of that suit."""
+    others = m.top_cards(table, table.sizes) & ~only(top(table, pile))
+    return others & m.higher_in_suit(under(table, pile)) != 0
+
+
+@rule(3, within=(5, 7))
+def keeps_spaces(table: Table, pile: int) -> int:
+    """Move a card if the discards that follow leave as many empty piles as before."""
+    return spaces(sizes_after(table, pile)) >= spaces(table.sizes)
+
+
+@rule(4, within=(5, 6, 7))
+def ace_with_discard(table: Table, pile: int) -> int:
+    """Move an Ace if that causes a discard."""
+    return rank_of(top(table, pile)) == HIGH_ACE and discards(table, pile) > 0
+
+
+@rule(5, within=(7,))
+def any_discard(table: Table, pile: int) -> int:
+    """Move a card if that causes a discard."""
+    return discards(table, pile) > 0
+
+
+@rule(6, within=(7,))
+def any_ace(table: Table, pile: int) -> int:
+    """Move an Ace."""
+    return rank_of(top(table, pile)) == HIGH_ACE
+
+
+@rule(7)
+def always(table: Table, pile: int) -> int:
+    """Move any card."""
+    return 1
+
+
+@rule(8)
+def highest_card(table: Table, pile: int) -> int:
+    """Move the highest card."""
+    return rank_of(top(table, pile))
+
+
+@rule(9)
+def uncovers_highest(table: Table, pile: int) -> int:
+    """Move the card that uncovers the highest card."""
+    return rank_of(under(table, pile))
+
+
+@rule(10, LEAVE_OPEN)
+def leave_space_open(table: Table, pile: int) -> int:
+    """Leave the space open, and deal."""
+    return 1
+
+
+@rule(11)
+def most_discards(table: Table, pile: int) -> int:
+    """Move the card that causes the most discards, if any does."""
+    return discards(table, pile)
+
+
+@rule(12)
+def most_spaces(table: Table, pile: int) -> int:
+    """Of the moves after which a pile is still empty, make one that causes a discard and leaves most empty."""
+    sizes = sizes_after(table, pile)
+    return spaces(sizes) if m.total(sizes) < m.total(table.sizes) else 0
+
+
+@rule(13)
+def from_tallest_pile(table: Table, pile: int) -> int:
+    """Move the top card of the tallest pile."""
+    return m.size_of(table.sizes, pile)
+
+
+@rule(14)
+def from_shortest_pile(table: Table, pile: int) -> int:
+    """Move the top card of the shortest pile."""
+    return 16 - m.size_of(table.sizes, pile)
+
+
+@rule(15)
+def over_an_ace(table: Table, pile: int) -> int:
+    """Move a card with an Ace under it that is not yet at the bottom of the pile."""
+    bottom = only(table.cards[16 * pile + 1 & 63])
+    return buried(table, pile) & ~bottom & ACES << HIGH_ACE - 1 != 0
+
+
+@rule(16)
+def over_its_better(table: Table, pile: int) -> int:
+    """Move a card with a higher one of its suit anywhere under it."""
+    return buried(table, pile) & m.higher_in_suit(top(table, pile)) != 0
+
+
+@rule(17)
+def ace_from_tallest(table: Table, pile: int) -> int:
+    """Move the Ace that lies on the most cards."""
+    return m.size_of(table.sizes, pile) if rank_of(top(table, pile)) == HIGH_ACE else 0
+
+
+@rule(18)
+def highest_with_discard(table: Table, pile: int) -> int:
+    """Move the highest card that causes a discard."""
+    return rank_of(top(table, pile)) if discards(table, pile) else 0
+
+
+@rule(19, remembers=True)
+def unbeatable(table: Table, pile: int) -> int:
+    """Move the highest card that no card still to be dealt can beat."""
+    return 0 if higher_to_come(table, top(table, pile)) else rank_of(top(table, pile))
+
+
+@rule(20, remembers=True)
+def hardest_to_beat(table: Table, pile: int) -> int:
+    """Move the card that the fewest cards still to be dealt can beat; on a tie, from the tallest pile."""
+    return 16 * (14 - higher_to_come(table, top(table, pile))) + m.size_of(table.sizes, pile)
+
+
+@rule(21)
+def discard_to_come(table: Table, pile: int) -> int:
+    """With two spaces, move a card if moving the next one too would cause a discard."""
+    if spaces(table.sizes) < 2 or m.size_of(table.sizes, pile) < 3:
+        return 0
+    third = m.card_at(table, table.sizes, pile, 2)
+    showing = m.top_cards(table, table.sizes) | only(under(table, pile))
+    return showing & 0x7FFE << (third & 48) != 0

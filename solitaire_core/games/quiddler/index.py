@@ -1,0 +1,87 @@
+"""Which sets of cards spell a word: one bit for every set of up to eight cards.
+
+A set's number is the sum of `TERMS[i, code]` over its codes in rising order, for i = 1, 2, ...
+This is the combinatorial number system for multisets, with the smaller sets first. No two sets
+share a number, and the short words that most look-ups ask about lie close together.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from math import comb
+from threading import Lock
+
+import numpy as np
+
+from solitaire_core import files
+from solitaire_core.compiling import cache_folder
+from solitaire_core.games.quiddler.deck import CODE, KINDS, LARGEST_HAND, NAMES
+from solitaire_core.games.quiddler.wordlist import WordList
+
+_TERMS = [[0] * 32] + [
+    [comb(code + size - 1, size) + comb(KINDS + size - 2, size - 1) for code in range(32)]
+    for size in range(1, LARGEST_HAND + 1)
+]
+TERMS = np.array(_TERMS, dtype=np.int64)
+_SETS = comb(KINDS + LARGEST_HAND, LARGEST_HAND)
+_DOUBLES = [name for name in NAMES if len(name) == 2]
+_building = Lock()
+
+
+def spellings(word: str) -> Iterator[list[str]]:
+    """Each way to lay a word in cards."""
+    starts = [start for double in _DOUBLES if (start := word.find(double)) >= 0]
+    if not starts:
+        yield list(word)
+        return
+    start = min(starts)
+    for card in (word[start], word[start : start + 2]):
+        for rest in spellings(word[start + len(card) :]):
+            yield [*word[:start], card, *rest]
+
+
+def _number(cards: list[str]) -> int:
+    return sum(map(list.__getitem__, _TERMS[1:], sorted(map(CODE.__getitem__, cards))))
+
+
+def _numbers(wordlist: WordList) -> np.ndarray:
+    folder = cache_folder("word-index-1")
+    path = folder / f"{wordlist.sha256}.npy" if folder else None
+    if path:
+        with suppress(OSError, ValueError, EOFError):
+            return np.load(path)
+    short = (word for word in wordlist.words if len(word) <= LARGEST_HAND + len(_DOUBLES))
+    plays = (cards for word in short for cards in spellings(word) if len(cards) <= LARGEST_HAND)
+    numbers = np.unique(np.fromiter(map(_number, plays), dtype=np.int32))
+    if path:
+        with suppress(OSError), files.replacing(path) as file:
+            np.save(file, numbers)
+    return numbers
+
+
+@lru_cache(maxsize=8)
+def _bits(wordlist: WordList, single_letters: bool) -> np.ndarray:
+    numbers = np.append(_numbers(wordlist), [_number(["A"]), _number(["I"])] * single_letters).astype(np.int64)
+    bits = np.zeros(_SETS // 64 + 1, dtype=np.int64)
+    np.bitwise_or.at(bits, numbers >> 6, 1 << (numbers & 63))
+    return bits
+
+
+def word_bits(wordlist: WordList, single_letters: bool) -> np.ndarray:
+    with _building:
+        return _bits(wordlist, single_letters)
+
+
+@lru_cache(maxsize=2)
+def _anagrams(wordlist: WordList) -> dict[str, list[str]]:
+    anagrams = defaultdict(list)
+    for word in ["A", "I", *wordlist.words]:
+        anagrams["".join(sorted(word))].append(word)
+    return anagrams
+
+
+def spell(wordlist: WordList, cards: list[str]) -> list[str]:
+    """The cards of a play, laid out as the first word that they spell."""
+    words = _anagrams(wordlist)["".join(sorted("".join(cards)))]
+    return next(laid for word in words for laid in spellings(word) if sorted(laid) == sorted(cards))
