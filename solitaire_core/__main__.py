@@ -1,0 +1,3 @@
+from solitaire_core.cli import main
+
+main()

@@ -1,0 +1,266 @@
+"""The commands."""
+
+import warnings
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+import typer
+
+import solitaire_core as sc
+from solitaire_core import files, hinting, simulation, solving, stats
+from solitaire_core.cli import options as o
+from solitaire_core.cli import output
+from solitaire_core.deal_files import choose_deals, deal_texts, given_deals
+from solitaire_core.deals import Deals
+from solitaire_core.errors import InputError, whole_number
+from solitaire_core.game import Game
+from solitaire_core.pool import open_pool
+from solitaire_core.report import words
+from solitaire_core.report.results import Results, report_folder
+from solitaire_core.strategy import Strategy
+
+LOOKAHEAD_GAMES = 200
+app = typer.Typer(
+    help="Play, search and compare solitaire strategies.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _study_summary(results: Results, page: Path, as_json: bool) -> None:
+    facts, rates = results.facts, output.records(results.tables["win_rates"])
+    baseline, best = ({**row, "name": row["strategy"], "strategy": row["definition"]} for row in rates[:2])
+    data = {"trials": len(results.tables["trials"]), "report": str(page), "finding": words.finding(results)}
+    data |= {"tests": facts["tests"], "best": best, "baseline": baseline}
+    lines = [line for row in rates for line in output.rate_lines(row, facts["score_name"], facts["vegas"])]
+    ending = ["", output.wrapped(best["strategy"], "Best:", 8), f"Report: {page}"]
+    output.emit(as_json, data, [output.wrapped(words.finding(results)), *lines, *ending])
+
+
+@app.command()
+def study(
+    name: o.Study,
+    trials: Annotated[int | None, typer.Option(help="The study's total, finished trials included.")] = None,
+    out: o.StudyOut = None,
+    rule_files: o.RuleFiles = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.Json = False,
+) -> None:
+    """Search, confirm the winner on fresh deals, and write the report. The same command resumes."""
+    found = sc.run_study(
+        name, trials=trials, out=out, own_rules=o.own_rules(rule_files), workers=workers, scheduler=scheduler
+    )
+    assert found.report
+    _study_summary(Results.load(found.report.parent), found.report, as_json)
+
+
+@app.command()
+def report(name: o.Study, out: o.StudyOut = None, as_json: o.Json = False) -> None:
+    """Write a study's report again, from its stored results."""
+    from solitaire_core.report.page import write_report
+    from solitaire_core.searching.spec import find_study
+
+    folder = out or report_folder(name, None)
+    folder = folder if out or folder.is_dir() else report_folder(find_study(name).stem, None)
+    results = Results.load(folder)
+    _study_summary(results, write_report(results, folder), as_json)
+
+
+def _play(
+    game: Game, players: dict[str, Strategy], out: Path | None, where: dict[str, Any], **which: Any
+) -> tuple[Deals, pd.DataFrame]:
+    is_slow = any(player.effort for player in players.values())
+    deals = choose_deals(game, **which, default_games=LOOKAHEAD_GAMES if is_slow else simulation.DEFAULT_GAMES)
+    with open_pool(**where) as pool:
+        chunks: output.Chunks = simulation.score_chunks(game, players.values(), deals, pool, "")
+        chunks = output.also_to_csv(out, game, players, chunks) if out else chunks
+        return deals, simulation.tally_frame(game, players, deals, chunks)
+
+
+@app.command()
+@o.takes_a_game
+def simulate(
+    game: Game,
+    strategy: o.OneStrategy = None,
+    games: o.Games = None,
+    deals: o.DealFile = None,
+    seed: o.Seed = 0,
+    first_deal: o.FirstDeal = 0,
+    out: o.CsvOut = None,
+    lookahead: o.Lookahead = False,
+    effort: o.Effort = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.Json = False,
+) -> None:
+    """Play many deals with one strategy."""
+    players, where = o.players(game, [strategy], lookahead, effort), {"workers": workers, "scheduler": scheduler}
+    played, counts = _play(game, players, out, where, games=games, seed=seed, first=first_deal, given=deals)
+    (rate,), (player,) = output.records(stats.win_rates(counts)), players.values()
+    data, heading = output.setting(game, played)
+    data = rate | data | {"definition": str(player), "effort": player.effort, "note": player.note}
+    output.emit(as_json, data, [heading, *output.rate_lines(rate, game.score_name, game.vegas)])
+
+
+@app.command()
+@o.takes_a_game
+def compare(
+    game: Game,
+    strategy: o.Strategies = None,
+    games: o.Games = None,
+    deals: o.DealFile = None,
+    seed: o.Seed = 0,
+    first_deal: o.FirstDeal = 0,
+    out: o.CsvOut = None,
+    lookahead: o.Lookahead = False,
+    effort: o.Effort = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.Json = False,
+) -> None:
+    """Play strategies on the same deals, and set each against the first.
+
+    End a strategy in +lookahead to give look-ahead to that one alone.
+    """
+    players, where = o.players(game, strategy, lookahead, effort), {"workers": workers, "scheduler": scheduler}
+    if len(players) < 2:
+        raise InputError("A comparison needs two strategies or more: --strategy A --strategy B.")
+    played, counts = _play(game, players, out, where, games=games, seed=seed, first=first_deal, given=deals)
+    rates, (data, heading) = output.records(stats.win_rates(counts)), output.setting(game, played)
+    lines = [heading, *(line for row in rates for line in output.rate_lines(row, game.score_name, game.vegas))]
+    for objective in stats.OBJECTIVES:
+        rows = data[f"{objective}_differences"] = output.records(stats.compare(counts, objective=objective))
+        lines += [f"\nPaired differences in {objective.replace('_', ' ')} (p is Holm-corrected)"]
+        lines += [output.difference_line(row, objective) for row in rows]
+    output.emit(as_json, data | {"games": played.count, "strategies": rates}, lines)
+
+
+def _hint_lines(hints: pd.DataFrame) -> list[str]:
+    rows = output.records(hints)
+    lines = [f"  {words.rate(row, 'win_chance')}  {row['move']}{'  *' * row['strategy_choice']}" for row in rows]
+    if not rows:
+        return ["There is no move."]
+    method = (
+        f"Chance of winning over {rows[0]['samples']:,} samples, knowing {rows[0]['knew']}; * is the strategy's move"
+    )
+    return [method, *lines]
+
+
+@app.command()
+@o.takes_a_game
+def replay(
+    game: Game,
+    strategy: o.Strategies = None,
+    deal: Annotated[str, typer.Option(help="An index, among the seed's deals or those of --deals; or cards.")] = "0",
+    deals: o.DealFile = None,
+    seed: o.Seed = 0,
+    out: Annotated[Path | None, typer.Option(help="Save the viewer as this HTML file.")] = None,
+    lookahead: o.Lookahead = False,
+    effort: o.Effort = None,
+    hints: Annotated[int | None, typer.Option(metavar="STEP", help="Rate the moves open at this step.")] = None,
+    solution: Annotated[bool, typer.Option("--solution", help="Show the solver's line; it sees all cards.")] = False,
+    budget: o.Budget = None,
+    find_mistake: Annotated[bool, typer.Option(help="Mark the move that lost a winnable deal.")] = True,
+    as_json: o.Json = False,
+) -> None:
+    """Show one deal move by move. Two strategies go side by side."""
+    which: Any = int(deal) if deal.removeprefix("-").isdecimal() and len(deal) < 20 else deal
+    if deals:
+        codes = given_deals(game, deals).codes
+        which = game.deck.decode(codes[whole_number("With --deals, --deal", which, 0, len(codes) - 1)])
+    players = None if solution and not strategy else o.players(game, strategy, lookahead, effort)
+    with warnings.catch_warnings(action="ignore"):  # the strategies' notes have been told
+        shown = sc.replay(game, players, which, seed=seed, solution=solution, budget=budget, find_mistake=find_mistake)
+    data = {"cards": shown.cards, "results": output.records(shown.results), "steps": output.records(shown.steps)}
+    lines = [repr(shown), f"Viewer: {out}"] if out else [str(shown)]
+    if hints is not None:
+        rated = shown.hints(hints)
+        data["hints"], lines = output.records(rated), [*lines, f"\nStep {hints}", *_hint_lines(rated)]
+    if out:
+        shown.save(out)
+    output.emit(as_json, data, lines)
+
+
+@app.command()
+@o.takes_a_game
+def hint(
+    game: Game,
+    position: Annotated[Path, typer.Argument(help="A file with the position; ?? is an unknown card.")],
+    strategy: Annotated[str, typer.Option(help="The strategy that plays the samples out.")] = "tuned",
+    samples: Annotated[int, typer.Option(help="Samples of the unseen cards.")] = hinting.DEFAULT_SAMPLES,
+    as_json: o.Json = False,
+) -> None:
+    """Rate each move in a position that you typed."""
+    (player,) = o.players(game, [strategy], False, None).values()
+    rated = sc.hints(game, position, player, samples=samples)
+    output.emit(as_json, {"hints": output.records(rated)}, _hint_lines(rated))
+
+
+@app.command()
+@o.takes_a_game
+def solve(
+    game: Game,
+    games: o.Games = None,
+    deals: o.DealFile = None,
+    seed: o.Seed = 0,
+    first_deal: o.FirstDeal = 0,
+    budget: o.Budget = None,
+    out: o.CsvOut = None,
+    workers: o.Workers = None,
+    scheduler: o.Scheduler = None,
+    as_json: o.Json = False,
+) -> None:
+    """Find which deals can be won with all cards known."""
+    solved = sc.solve(
+        game, games, seed=seed, first_deal=first_deal, deals=deals, budget=budget, workers=workers, scheduler=scheduler
+    )
+    if out:
+        with files.replacing(out) as file:
+            file.write(files.csv_bytes(solved))
+    (share,) = output.records(sc.winnable_share(solved))
+    counts = ", ".join(f"{share[verdict]:,} {verdict}" for verdict in solving.VERDICTS.values())
+    lines = [
+        f"{game}: {share['games']:,} deals, knowing all cards",
+        f"  {counts}",
+        f"  winnable: {words.share_range(share)}",
+    ]
+    output.emit(as_json, share | {"game": game.name, "variant": game.variant}, lines)
+
+
+@app.command()
+@o.takes_a_game
+def deals(
+    game: Game,
+    games: o.Games = None,
+    deals: o.DealFile = None,
+    seed: o.Seed = 0,
+    first_deal: o.FirstDeal = 0,
+    form: Annotated[str, typer.Option(help="plain; for Klondike also pysol, solvitaire, klondike-solver.")] = "plain",
+    out: Annotated[Path | None, typer.Option(help="Write to this file, not to the screen.")] = None,
+) -> None:
+    """Write seeded deals, or convert your own, in a form that another tool reads."""
+    texts = deal_texts(game, choose_deals(game, games, seed, first_deal, deals, 1), form)
+    if not out:
+        for text in texts:
+            typer.echo(text, nl=False)
+        return
+    with files.replacing(out) as file:
+        file.writelines(text.encode() for text in texts)
+
+
+@app.command()
+@o.takes_a_game
+def rules(game: Game, as_json: o.Json = False) -> None:
+    """List a game's rules or weights, and its named strategies."""
+    listed, named = output.records(sc.rules(game)), {name: game.strategy(name) for name in game.strategy_names()}
+    lines = [f"{game}. A star marks what remembers cards that are no longer showing.", ""]
+    for row in listed:
+        name = f"{row.get('number') or '':>3} {row['rule']}{'*' * row['remembers']}"
+        lines.append(output.wrapped(row["description"], name + " ", 33))
+    lines += ["", "Named strategies"]
+    lines += [output.wrapped(f"{each} {each.note}", f"    {name} ", 16) for name, each in named.items()]
+    output.emit(as_json, {"rules": listed, "strategies": {name: str(each) for name, each in named.items()}}, lines)

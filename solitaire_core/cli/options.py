@@ -1,0 +1,94 @@
+"""The options that several commands share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from solitaire_core.errors import InputError
+from solitaire_core.game import Game
+from solitaire_core.games import GAMES, make_game
+from solitaire_core.own_rules import load_rules
+from solitaire_core.rulebook import Rule
+from solitaire_core.strategy import Strategy
+
+_STRATEGY_HELP = "A name, rules by number or name, or a strategy file. By default, the source's own."
+OneStrategy = Annotated[str | None, typer.Option("--strategy", help=_STRATEGY_HELP)]
+Strategies = Annotated[list[str] | None, typer.Option("--strategy", help=f"{_STRATEGY_HELP} May be repeated.")]
+Games = Annotated[int | None, typer.Option(help="How many seeded deals to play.")]
+Seed = Annotated[int, typer.Option(help="The seed of the deals.")]
+FirstDeal = Annotated[int, typer.Option(help="The index of the first seeded deal.")]
+DealFile = Annotated[Path | None, typer.Option("--deals", help="A file of your own deals, in any known form.")]
+Workers = Annotated[int | None, typer.Option(help="Threads. By default, one for each core.")]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")]
+Lookahead = Annotated[bool, typer.Option("--lookahead", help="Play with look-ahead at the default effort.")]
+Effort = Annotated[int | None, typer.Option(help="Play with look-ahead, at this many samples for each choice.")]
+Budget = Annotated[int | None, typer.Option(help="Positions that the solver may search for a deal.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+CsvOut = Annotated[Path | None, typer.Option(help="Write a row for each deal to this CSV file.")]
+Study = Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="A shipped study's name, or a TOML file.")]
+StudyOut = Annotated[Path | None, typer.Option(help="The study's folder. By default, reports/NAME.")]
+RuleFiles = Annotated[list[Path] | None, typer.Option("--rules", help="A Python file of your own rules, to run.")]
+
+_GAME_OPTIONS = {
+    "draw": Annotated[int | None, typer.Option(help="Klondike: cards dealt at a time, 1 to 3. Default 3.")],
+    "passes": Annotated[str | None, typer.Option(help="Klondike: a number, or 'unlimited'. Default 3.")],
+    "hand": Annotated[int | None, typer.Option(help="Quiddler: cards face up, 7 or 8. Default 7.")],
+    "single_letters": Annotated[
+        bool | None, typer.Option(help="Quiddler: 'A' and 'I' are words. By default they are.")
+    ],
+    "wordlist": Annotated[str | None, typer.Option(help="Quiddler: 'full' (default), 'common', or a file.")],
+    "rule_files": RuleFiles,
+}
+_GameName = Annotated[str, typer.Argument(metavar="GAME", help=f"One of: {', '.join(GAMES)}.")]
+
+
+def tell(message: str) -> None:
+    typer.echo(message, err=True)
+
+
+def own_rules(paths: list[Path] | None) -> list[Rule]:
+    return [rule for path in paths or () for rule in load_rules(path)]
+
+
+def takes_a_game(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the GAME argument and every game's flags, and hand it the game that they describe."""
+
+    @functools.wraps(command)
+    def with_game(game: str, **options: Any) -> None:
+        settings = {name: options.pop(name) for name in _GAME_OPTIONS}
+        rules = own_rules(settings.pop("rule_files"))
+        made = make_game(game, {name: value for name, value in settings.items() if value is not None}, rules)
+        for note in made.notes():
+            tell(note)
+        command(made, **options)
+
+    first, *own = inspect.signature(command).parameters.values()
+    flags = [first.replace(name=name, default=None, annotation=kind) for name, kind in _GAME_OPTIONS.items()]
+    parameters = [first.replace(annotation=_GameName), *own, *flags]
+    with_game.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_game.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_game
+
+
+def players(
+    game: Game, given: list[str] | list[str | None] | None, lookahead: bool, effort: int | None
+) -> dict[str, Strategy]:
+    """The strategies by name. A name that ends in `+lookahead` looks ahead, and then the others do not."""
+    chosen: dict[str, Strategy] = {}
+    split = [
+        (text and text.removesuffix("+lookahead"), (text or "").endswith("+lookahead")) for text in given or [None]
+    ]
+    all_look = (lookahead or effort is not None) and not any(marked for _, marked in split)
+    for text, marked in split:
+        looks: bool | int = (True if effort is None else effort) if marked or all_look else False
+        strategy = game.strategy(text, lookahead=looks)
+        if strategy.label in chosen:
+            raise InputError(f"The strategy {strategy.label!r} is given twice. Give different ones.")
+        if strategy.note:
+            tell(f"{strategy.label}: {strategy.note}")
+        chosen[strategy.label] = strategy
+    return chosen

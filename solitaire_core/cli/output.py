@@ -1,0 +1,62 @@
+"""Results as text, JSON and CSV."""
+
+import json
+import textwrap
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import typer
+
+from solitaire_core import files
+from solitaire_core.deals import Deals
+from solitaire_core.game import Game
+from solitaire_core.report import words
+from solitaire_core.simulation import row_frame
+from solitaire_core.strategy import Strategy
+
+Chunks = Iterable[tuple[Deals, np.ndarray]]
+
+
+def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Rows as JSON values: JSON has no NaN."""
+    return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def emit(as_json: bool, data: dict[str, Any], lines: Iterable[str]) -> None:
+    typer.echo(json.dumps(data) if as_json else "\n".join(lines))
+
+
+def setting(game: Game, deals: Deals) -> tuple[dict[str, Any], str]:
+    """What was played, as JSON values and as a heading."""
+    source = "of your own" if deals.seed is None else f"of seed {deals.seed}, from index {deals.first}"
+    data = {"game": game.name, "variant": game.variant, "seed": deals.seed, "first_deal": deals.first}
+    return data, f"{game}: {deals.count:,} deals {source}; 95% intervals in brackets"
+
+
+def rate_lines(row: words.Row, score_name: str, vegas: Any) -> Iterator[str]:
+    yield f"\n{row['strategy']}, knowing {row['knew']}"
+    yield f"  wins {words.rate(row)}: {row['wins']:,} of {row['games']:,}"
+    yield f"  mean {words.mean(row)} {score_name}"
+    if vegas:
+        yield f"  Vegas return {words.dollars(row, vegas[1])} on a ${vegas[0]} stake"
+
+
+def difference_line(row: words.Row, objective: str) -> str:
+    p = words.p_value(row["p_holm"])
+    return f"  {row['strategy']} minus {row['baseline']}: {words.difference(row, objective)}, p {p}: {row['verdict']}"
+
+
+def wrapped(text: str, first: str = "", indent: int = 0) -> str:
+    return textwrap.fill(text, 100, initial_indent=first.ljust(indent), subsequent_indent=" " * indent)
+
+
+def also_to_csv(path: Path, game: Game, strategies: dict[str, Strategy], chunks: Chunks) -> Chunks:
+    """Pass the chunks on, writing their rows as they go by."""
+    with files.replacing(path) as file:
+        for number, (part, scores) in enumerate(chunks):
+            rows = row_frame(game, strategies, part, scores).sort_values("deal", kind="stable")
+            file.write(files.csv_bytes(rows, header=not number))
+            yield part, scores

@@ -1,0 +1,1 @@
+"""Searching for strategies. Nothing outside this folder imports Optuna."""

@@ -1,0 +1,174 @@
+"""A study on disk that survives any kill, and that several processes can share.
+
+Only finished trials reach the Optuna journal, each as one line. A trial in progress is a claim in a
+small file under an OS lock, which dies with its process. So nothing is ever left half done.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import Any, Literal
+
+import optuna
+from filelock import FileLock, Timeout
+from optuna.storages.journal import JournalFileBackend
+from optuna.trial import FrozenTrial
+
+from solitaire_core.errors import InputError, shorten
+from solitaire_core.files import check_format
+
+Direction = Literal["minimize", "maximize"]
+JOURNAL, STUDY_NAME = "journal.log", "solitaire"
+_POLL_SECONDS = 0.002
+_CHANGES = {"own_rules": "the code of own rule", "game_version": "the game's version", "variant": "the variant's"}
+
+
+class _MendingLock:
+    """The journal's lock. It first cuts off a torn last line: writing after one would spoil the file."""
+
+    def __init__(self, journal: Path, lock: FileLock) -> None:
+        self.journal, self.lock = journal, lock
+
+    def acquire(self) -> bool:
+        self.lock.acquire(poll_interval=_POLL_SECONDS)
+        try:
+            with self.journal.open("r+b") as file:
+                size = whole = file.seek(0, os.SEEK_END)
+                while whole:
+                    start = file.seek(max(whole - 4096, 0))
+                    line_end = file.read(whole - start).rfind(b"\n")
+                    whole = start + line_end + 1
+                    if line_end >= 0:
+                        break
+                if whole < size:
+                    file.truncate(whole)
+        except BaseException:
+            self.lock.release()
+            raise
+        return True
+
+    def release(self) -> None:
+        self.lock.release()
+
+
+@contextmanager
+def quiet_optuna() -> Iterator[None]:
+    level = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(level)
+
+
+def _differences(stored: Any, wanted: Any, name: str = "") -> Iterator[str]:
+    if isinstance(stored, dict) and isinstance(wanted, dict):
+        for key in {**stored, **wanted}:
+            yield from _differences(stored.get(key), wanted.get(key), f"{name} {_CHANGES.get(key, key)}".strip())
+    elif stored != wanted:
+        yield f"{name} was {shorten(json.dumps(stored), 200)} and is now {shorten(json.dumps(wanted), 200)}"
+
+
+class Store:
+    def __init__(self, folder: Path, identity: dict[str, Any], direction: Direction) -> None:
+        self.folder, self._locks = folder, folder.resolve() / ".locks"
+        self._locks.mkdir(parents=True, exist_ok=True)
+        journal = folder.resolve() / JOURNAL
+        self._lock = FileLock(self._locks / "journal")
+        self._slot: tuple[FileLock, Path] | None = None
+        self._read = 0
+        mending: Any = _MendingLock(journal, self._lock)
+        with self.exclusive(), quiet_optuna():
+            try:
+                self._storage = optuna.storages.JournalStorage(JournalFileBackend(str(journal), mending))
+            except (ValueError, KeyError, TypeError, AssertionError):
+                raise InputError(
+                    f"{folder / JOURNAL} is damaged before its last line, or is not a study's journal. "
+                    "It was left as it is. Restore it from a copy, or start afresh with another --out."
+                ) from None
+            if not self._storage.get_all_studies():
+                optuna.create_study(storage=self._storage, study_name=STUDY_NAME, direction=direction)
+            self.study = optuna.load_study(storage=self._storage, study_name=None)
+            self._id = self._storage.get_study_id_from_name(self.study.study_name)
+            self._check(identity, direction)
+
+    def _check(self, identity: dict[str, Any], direction: Direction) -> None:
+        stored = self.get("identity")
+        if stored is None and not self.study.trials and self.study.direction.name.lower() == direction:
+            self.put("identity", identity)
+            return
+        check_format((stored or {}).get("format"), identity["format"], self.folder / JOURNAL)
+        if missing := [name for name in stored["own_rules"] if name not in identity["own_rules"]]:
+            raise InputError(
+                f"The study in {self.folder} uses your rule {missing[0]}, which is missing. "
+                "Supply it again: own_rules=[...] in Python, or --rules my_rules.py."
+            )
+        if changes := list(_differences(stored, identity)):
+            raise InputError(
+                f"The study in {self.folder} cannot be resumed with other settings: {'; '.join(changes)}. "
+                "Change that back, or start afresh in another folder with --out."
+            )
+
+    def exclusive(self) -> Any:
+        """While this is held, no other process reads a half-made decision or writes."""
+        return self._lock.acquire(poll_interval=_POLL_SECONDS)
+
+    def finishing(self) -> Any:
+        """Held by the one process that tests the winner and writes the report."""
+        return FileLock(self._locks / "finish").acquire()
+
+    def get(self, key: str) -> Any:
+        with self.exclusive():
+            return self._storage.get_study_user_attrs(self._id).get(key)
+
+    def put(self, key: str, value: Any) -> None:
+        with self.exclusive():
+            self.study.set_user_attr(key, value)
+
+    def new_trials(self) -> Iterator[FrozenTrial]:
+        """The trials that have finished since the last call, at a cost that does not grow with the study."""
+        while True:
+            try:
+                trial_id = self._storage.get_trial_id_from_study_id_trial_number(self._id, self._read)
+            except KeyError:
+                return
+            self._read += 1
+            yield self._storage.get_trial(trial_id)
+
+    @contextmanager
+    def taking_part(self) -> Iterator[None]:
+        """Hold the first free slot, where this process shows the others what it is playing."""
+        with self.exclusive():
+            for number in count():
+                lock = FileLock(self._locks / f"slot-{number}")
+                if _is_free(lock):
+                    lock.acquire()
+                    break
+            self._slot = lock, self._locks / f"slot-{number}.claim"
+            self._slot[1].write_bytes(b"")
+        try:
+            yield
+        finally:
+            lock.release(force=True)
+
+    def claim(self, key: str | None) -> None:
+        assert self._slot
+        with self._slot[1].open("r+b") as file:  # some file systems flush a file that is emptied and rewritten
+            file.write(json.dumps(key).encode() + b"\n")
+
+    def others_claims(self) -> set[str]:
+        assert self._slot
+        others = (path for path in self._locks.glob("*.claim") if path != self._slot[1])
+        live = (path for path in others if not _is_free(FileLock(path.with_suffix(""))))
+        return {json.loads(path.read_bytes().partition(b"\n")[0] or "null") for path in live} - {None}
+
+
+def _is_free(lock: FileLock) -> bool:
+    try:
+        with lock.acquire(blocking=False):
+            return True
+    except Timeout:
+        return False
