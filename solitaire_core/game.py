@@ -73,7 +73,6 @@ class Game(ABC):
     deal_forms: ClassVar[Mapping[str, DealForm]] = {}
     vegas: ClassVar[tuple[int, int] | None] = None  # dollars: the stake, and the pay for each point
     caveat: ClassVar[str] = ""  # to print beside the source's figures
-    default_effort: ClassVar[int]
     default_budget: ClassVar[int] = 0  # the solver's positions; 0 if there is no solver
     solves_for_score: ClassVar[bool] = False  # the solver finds the best score of a lost deal too
     seconds_a_game: ClassVar[float]  # roughly; these only size the chunks of work
@@ -152,6 +151,11 @@ class Game(ABC):
     def solve(self, state: Record, deal: np.ndarray, budget: int) -> Solution:
         """Search on from a state with all cards known."""
         raise InputError(f"{self.title} has no solver.")
+
+    @property
+    @abstractmethod
+    def default_effort(self) -> int:
+        """Look-ahead's samples for each choice."""
 
     @abstractmethod
     def plan(self, strategy: Strategy) -> Any:

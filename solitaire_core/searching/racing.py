@@ -12,7 +12,7 @@ from solitaire_core.simulation import score_matrix
 from solitaire_core.strategy import Strategy
 
 # The lead, in standard errors, that a candidate needs after the first stage and before the last.
-FIRST_BAR, LAST_BAR = -0.75, 0.75
+FIRST_BAR, LAST_BAR = 0.01, 0.75
 
 
 class Raced(NamedTuple):

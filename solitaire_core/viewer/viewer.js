@@ -102,8 +102,8 @@ if (!customElements.get("solitaire-replay-1")) {
       const counter = add(controls, "output");
       slider.oninput = () => show(Number(slider.value));
       if (data.parting) button("Where they part", "Parting", () => data.parting);
-      for (const line of data.lines.filter((each) => each.mistake))
-        button(`The move that threw the deal away for ${line.name}`, "Fatal move", () => line.mistake);
+      for (const fatal of new Set(data.lines.map((line) => line.mistake).filter(Boolean)))
+        button(`Step ${fatal} threw the deal away`, `Fatal move ${fatal}`, () => fatal);
 
       viewer.addEventListener("click", () => viewer.matches(":focus-within") || viewer.focus({ preventScroll: true }));
       ("wholePage" in this.dataset ? document : viewer).addEventListener("keydown", (event) => {

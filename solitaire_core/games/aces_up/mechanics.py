@@ -26,6 +26,7 @@ Table = Record
 
 # A move is 4 * source + target, or DEAL.
 DEAL = 16
+_HIGHER = np.array([sum(1 << other for other in range(card + 1, card | 15)) * (card != NO_CARD) for card in range(64)])
 
 
 @inlined
@@ -59,7 +60,7 @@ def empty_piles(sizes: int) -> int:
 
 @inlined
 def higher_in_suit(card: int) -> int:
-    return (only(card | 15) - only(card + 1)) & -int(card != NO_CARD)
+    return _HIGHER[card & 63]
 
 
 @inlined
@@ -96,18 +97,23 @@ def is_legal(table: Table, move: int) -> bool:
     return size_of(table.sizes, move >> 2) > 1 and size_of(table.sizes, move & 3) == 0
 
 
-@kernel
-def make(table: Table, deal: np.ndarray, move: int) -> None:
-    if move != DEAL:
-        table.sizes = after_move(table, move >> 2, move & 3)
-        return
+@inlined
+def deal_four(table: Table, deal: np.ndarray) -> None:
     sizes = table.sizes + 0x01010101
     for pile in range(PILES):
         card = deal[PILES * table.deals + pile & 63]
-        table.cards[16 * pile + size_of(sizes, pile)] = ace_high(card)
+        table.cards[16 * pile + size_of(sizes, pile) & 63] = ace_high(card)
         table.seen |= only(card)
     table.deals += 1
     table.sizes = after_discards(table, sizes)
+
+
+@kernel
+def make(table: Table, deal: np.ndarray, move: int) -> None:
+    if move == DEAL:
+        deal_four(table, deal)
+    else:
+        table.sizes = after_move(table, move >> 2, move & 3)
 
 
 @kernel

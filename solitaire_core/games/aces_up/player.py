@@ -35,7 +35,8 @@ _rate = unrolled(
 
 @inlined
 def _can_move(table: Table) -> bool:
-    return (m.empty_piles(table.sizes) != 0) & (table.sizes & _OF_TWO_OR_MORE != 0)
+    """Some pile is empty, which makes its byte borrow, and some pile has a card to spare."""
+    return (table.sizes - 0x01010101 & 0x80808080 != 0) & (table.sizes & _OF_TWO_OR_MORE != 0)
 
 
 @inlined
@@ -67,6 +68,8 @@ def choose(table: Table, plan: Record) -> int:
 @kernel
 def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
     while True:
+        while table.deals < m.DEALS and not _can_move(table):
+            m.deal_four(table, deal)
         choice = choose(table, plan)
         if choice == NO_MOVE:
             return m.score(table)

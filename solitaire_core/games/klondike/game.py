@@ -48,7 +48,6 @@ class Klondike(Game):
     deal_forms = forms.FORMS
     vegas = (_STAKE, _PAY)
     caveat = "Ours is a reconstruction: Turnbull names his categories and leaves their details open."
-    default_effort = 200
     default_budget = 10_000_000
     seconds_a_game = 3e-6
 
@@ -65,6 +64,11 @@ class Klondike(Game):
         return {"draw": self.draw, "passes": self.passes}
 
     @property
+    def default_effort(self) -> int:
+        """With few passes, or three cards to a deal, games are shorter and there is time for more samples."""
+        return 1000 if 0 < self._pass_limit <= 3 else 300 if self.draw == 3 else 100
+
+    @property
     def _pass_limit(self) -> int:
         return mechanics.UNLIMITED if self.passes == UNLIMITED else int(self.passes)
 
@@ -76,7 +80,7 @@ class Klondike(Game):
         ours, theirs = (
             30 if passes == UNLIMITED else min(int(passes), 30) for passes in (self.passes, variant["passes"])
         )
-        return abs(ours - theirs) + 2 * abs(self.draw + 0.1 - variant["draw"])  # draw 2 is more like 3
+        return abs(ours - theirs) + 2 * abs(self.draw + 0.1 - variant["draw"])  # draw 2 is nearer 3
 
     def published(self) -> list[Published]:
         figures = _TURNBULLS_FIGURES.get((self.draw, self.passes))

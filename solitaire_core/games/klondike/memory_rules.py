@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from solitaire_core.bits import count, highest, lowest, only
-from solitaire_core.cards import ALL_CARDS, KINGS, NO_CARD, previous_in_suit, twins
+from solitaire_core.bits import count, highest, only
+from solitaire_core.cards import ALL_CARDS, KINGS, previous_in_suit, twins
 from solitaire_core.compiling import inlined
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.finer_rules import (
@@ -28,12 +28,16 @@ def known_in_deck(table: Table) -> int:
 def showing(table: Table, slots: int) -> int:
     """The known cards that become the waste card when these slots are dealt through."""
     cards = 0
-    slots = 0 if table.deck[lowest(slots) & 31] == NO_CARD else slots  # cards are first seen in slot order
     while slots:
         rest = m.after_a_deal(slots, table.draw)
         cards |= only(table.deck[highest(slots ^ rest) & 31])
         slots = rest
     return cards & ALL_CARDS
+
+
+@inlined
+def rest_of_pass(table: Table) -> int:
+    return showing(table, table.stock) if table.pass_number > 1 else 0  # at first, the stock is unseen
 
 
 @inlined
@@ -56,7 +60,7 @@ def under_waste_card(table: Table) -> int:
 @inlined
 def in_reach_after_taking(table: Table) -> int:
     """The known cards that will show if the waste card is taken and no other."""
-    return under_waste_card(table) | showing(table, table.stock) | next_pass(table, rest_of_waste(table))
+    return under_waste_card(table) | rest_of_pass(table) | next_pass(table, rest_of_waste(table))
 
 
 @inlined
@@ -92,7 +96,7 @@ def promise(cards: int, playable: int, fitting: int, wanted: int) -> int:
 def gain_in_reach(table: Table, going_up: bool) -> int:
     """How much more the known cards in reach promise if the waste card is taken than if it is left."""
     card, wanted = table.waste_card, building_down(table, known_in_deck(table))
-    left = (showing(table, table.stock) | next_pass(table, table.waste)) & ~card
+    left = (rest_of_pass(table) | next_pass(table, table.waste)) & ~card
     playable = table.playable + card if going_up else table.playable
     fitting = m.fitting(table)
     if not going_up:
@@ -113,7 +117,7 @@ def nothing_better_coming(table: Table) -> bool:
     if table.pass_number == 1 and table.stock:
         return False
     wanted = helpful(table) | table.playable & safe(table)
-    return wanted & (showing(table, table.stock) | next_pass(table, table.waste)) == 0
+    return wanted & (rest_of_pass(table) | next_pass(table, table.waste)) == 0
 
 
 @inlined
@@ -211,7 +215,7 @@ def deal_to_keep_more(table: Table, cards: int) -> int:
 @category(54, m.DEAL)
 def deal_to_later_card(table: Table, cards: int) -> int:
     """Before the last pass, deal on if a known card that helps to uncover one is still to show in this pass."""
-    return cards if may_pass_over(table) and helpful(table) & showing(table, table.stock) else 0
+    return cards if may_pass_over(table) and helpful(table) & rest_of_pass(table) else 0
 
 
 @category(55, m.DEAL)

@@ -147,6 +147,17 @@ def _deal_until_something_changes(table: Table, deal: np.ndarray) -> None:
         m.deal_cards(table, deal)
 
 
+# One branch for each action, so that the compiler can jump from a rule straight to its move.
+_perform = unrolled(
+    "def unrolled(table, deal, action, cards):"
+    + "".join(
+        f"\n    if action == {action}: return perform(table, deal, {action}, break_tie(table, {action}, cards))"
+        for action in range(m.OFFERED_ACTIONS)
+    ),
+    {"perform": m.perform, "break_tie": _break_tie},
+)
+
+
 @kernel
 def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
     """The score that `choose` and `make` would reach, by two short cuts."""
@@ -157,7 +168,7 @@ def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
         if not cards:
             return m.score(table)
         if action != m.DEAL:
-            m.perform(table, deal, action, _break_tie(table, action, cards))
+            _perform(table, deal, action, cards)
         elif position != plan.position[_PLAIN_DEAL] or _must_watch(table, plan):
             m.deal_cards(table, deal)
         else:
@@ -181,7 +192,8 @@ def candidates(table: Table, plan: Record, previous: int, moves: np.ndarray) -> 
     if table.unturned:
         moves[0] = m.move_of(m.TURN, lowest(table.unturned))
         return 1
-    if harmless := m.offered(table, m.TABLE_UP) & safe(table):
+    harmless = m.offered(table, m.TABLE_UP) & safe(table)
+    if harmless:
         moves[0] = m.move_of(m.TABLE_UP, lowest(harmless))
         return 1
     deck_moves = m.offered(table, m.DECK_UP) | m.offered(table, m.DECK_DOWN) | m.offered(table, m.DOWN_FOR_DECK)

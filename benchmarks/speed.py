@@ -1,0 +1,86 @@
+"""Games a second, beside the naive oracle and OpenSpiel. Run it on an idle machine.
+
+pip install -e ".[benchmarks]" && python benchmarks/speed.py
+"""
+
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pyspiel
+
+import solitaire_core as sc
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from oracles.klondike import Klondike as NaiveKlondike
+
+KLONDIKE, UNLIMITED, ACES_UP = sc.Klondike(3, 3), sc.Klondike(3, "unlimited"), sc.AcesUp()
+
+
+def rate(play: Callable[[int], object], games: int) -> float:
+    """The median of three timings, after one run that compiles and warms up."""
+    play(min(games, 10))
+    timings = []
+    for _ in range(3):
+        started = time.perf_counter()
+        play(games)
+        timings.append(time.perf_counter() - started)
+    return games / statistics.median(timings)
+
+
+def ours(game: object, strategy: object, workers: int = 1) -> Callable[[int], object]:
+    return partial(sc.simulate, game, strategy, rows=False, workers=workers)
+
+
+def naive(games: int) -> None:
+    for _ in range(games):
+        NaiveKlondike(random.sample(KLONDIKE.deck.cards, 52), 3, 3).play(range(1, 19))
+
+
+def open_spiel(games: int) -> None:
+    """Uniformly random moves, with the whole loop in C++."""
+    game = pyspiel.load_game("solitaire")
+    for seed in range(games):
+        pyspiel.evaluate_bots(game.new_initial_state(), [pyspiel.make_uniform_random_bot(0, seed)], seed)
+
+
+@sc.rule(sc.Klondike, "deck_down")
+def like_8(move):
+    return move.card.rank < 13
+
+
+@sc.rule(sc.AcesUp)
+def like_5(move):
+    return move.discards > 0
+
+
+def warm_start(runs: int) -> None:
+    for _ in range(runs):
+        command = [sys.executable, "-m", "solitaire_core", "simulate", "klondike", "--games", "1000"]
+        subprocess.run(command, check=True, capture_output=True)
+
+
+if __name__ == "__main__":
+    cases = {
+        "Klondike 3, 3: turnbull": (ours(KLONDIKE, None), 1_000_000),
+        "  on two cores": (ours(KLONDIKE, None, workers=2), 2_000_000),
+        "  with a user's rule in place of 8": (ours(KLONDIKE, ["1-7", like_8, "9-18"]), 500_000),
+        "  the naive oracle": (naive, 100),
+        "  OpenSpiel, random moves": (open_spiel, 30),
+        "Klondike 3, 3: tuned": (ours(KLONDIKE, "tuned"), 200_000),
+        "Klondike 3, unlimited: turnbull": (ours(UNLIMITED, None), 500_000),
+        "Klondike 3, unlimited: tuned": (ours(UNLIMITED, "tuned"), 50_000),
+        "Aces Up: blog": (ours(ACES_UP, None), 1_000_000),
+        "  with a user's rule in place of 5": (ours(ACES_UP, ["1-4", like_5, "6-7"]), 500_000),
+        "  the solver": (partial(sc.solve, ACES_UP, workers=1), 5_000),
+        "Quiddler: points": (ours(sc.Quiddler(), None), 40_000),
+        "Quiddler: tuned": (ours(sc.Quiddler(), "tuned"), 20_000),
+    }
+    for name, (play, games) in cases.items():
+        print(f"{name:40} {rate(play, games):12,.0f} games a second", flush=True)
+    print(f"A warm `simulate --games 1000` takes {1 / rate(warm_start, 1):.2f} s")
