@@ -9,10 +9,12 @@ import hashlib
 import linecache
 import math
 import re
+import sys
 import threading
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType
 from typing import Any
@@ -30,6 +32,7 @@ from solitaire_core.strategy import Strategy
 
 _compiled: dict[tuple[str, str], Any] = {}  # kept for good: plans hold their addresses
 _compiling = threading.Lock()
+_SUITS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES")
 _IMPURE = {"IMPORT_NAME": "import", "STORE_GLOBAL": "change a global"}
 
 
@@ -78,17 +81,18 @@ def _frozen(name: str, function: FunctionType, callers: tuple[FunctionType, ...]
             return _frozen(name, value, (*callers, function))
         from_math = value is math or (isinstance(value, BuiltinFunctionType) and value.__module__ == "math")
         if not (_is_constant(value) or from_math):
-            advice = "A rule may use numbers, tuples, `math` and plain functions."
+            advice = "A rule may use numbers, tuples, the suits, `math` and plain functions."
             raise _at(name, code, line, f"`{used}` is a {type(value).__name__}. {advice}")
         return value
 
     scope: dict[str, Any] = {}
     for inner in _codes(code):
         _refuse_endless_or_impure(name, inner)
-        for step in dis.get_instructions(inner):
+        for step, following in pairwise(dis.get_instructions(inner)):
             if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__:
-                line = step.positions.lineno if step.positions else None
-                scope[step.argval] = checked(step.argval, function.__globals__[step.argval], line)
+                value, line = function.__globals__[step.argval], step.positions.lineno if step.positions else None
+                names_a_suit = value is sys.modules[__package__] and following.argval in _SUITS
+                scope[step.argval] = value if names_a_suit else checked(step.argval, value, line)
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     closure = tuple(type(cell)(checked(used, cell.cell_contents, None)) for used, cell in cells)
     defaults = tuple(checked("a default", value, None) for value in function.__defaults__ or ())

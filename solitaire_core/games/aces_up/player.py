@@ -100,7 +100,7 @@ def imagine(table: Table, key: int, deal: np.ndarray) -> int:
 @kernel
 def worth(table: Table, score: int) -> float:
     """Wins are too rare to steer by alone, so near misses count too."""
-    return 1.0 if score == m.WIN else 0.5 * 0.7 ** (score - m.WIN - 1)
+    return 1.0 if score == m.WIN else 0.3 * 0.65 ** (score - m.WIN - 1)
 
 
 STATE, start, make, score, is_legal = m.STATE, m.start, m.make, m.score, m.is_legal

@@ -48,7 +48,7 @@ class Klondike(Game):
     deal_forms = forms.FORMS
     vegas = (_STAKE, _PAY)
     caveat = "Ours is a reconstruction: Turnbull names his categories and leaves their details open."
-    default_budget = 10_000_000
+    default_budget = 20_000_000
     seconds_a_game = 3e-6
 
     def __post_init__(self) -> None:

@@ -222,3 +222,15 @@ def deal_to_later_card(table: Table, cards: int) -> int:
 def deal_through_first(table: Table, cards: int) -> int:
     """Deal on through the first pass, to learn the deck, if another pass remains."""
     return cards if table.pass_number == 1 and m.pass_remains(table) else 0
+
+
+@category(56, m.DECK_DOWN)
+def deck_down_before_twin(table: Table, cards: int) -> int:
+    """As deck_down_for_known_chain, if the deck card's twin is still to show in this pass."""
+    return cards & building_down(table, known_in_deck(table)) & twins(rest_of_pass(table))
+
+
+@category(57, m.DECK_UP)
+def deck_up_out_of_step(table: Table, cards: int) -> int:
+    """Play the deck card up if the waste is no multiple of the draw, and no fewer cards in reach can then move."""
+    return cards if count(table.waste) % table.draw and gain_in_reach(table, True) >= 0 else 0

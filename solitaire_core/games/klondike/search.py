@@ -81,6 +81,16 @@ def _showing(deal: Record, slots: int) -> int:
 
 
 @inlined
+def _of_use(wanted: int, up: int, deck: int) -> int:
+    """The wanted cards, and all that may have to come to the table first: what they fit on, and what covers them."""
+    while True:
+        more = wanted | m.receivers_of(wanted & (up | deck)) | (wanted & up) << 1 & up
+        if more == wanted:
+            return wanted
+        wanted = more
+
+
+@inlined
 def _list_moves(node: Record, deal: Record, thorough: bool) -> None:
     free, safe = _free(node), _safe(node)
     columns_used = count(node.in_place) + count(node.face_up & ~node.in_place & KINGS)
@@ -93,19 +103,24 @@ def _list_moves(node: Record, deal: Record, thorough: bool) -> None:
         return
     node.this_pass = _showing(deal, node.stock) | only(deal.deck[highest(node.waste) & 31]) & ALL_CARDS
     reach = node.this_pass | (_showing(deal, node.waste | node.stock) if node.flips and node.waste else 0)
-    if deal.draw == 1 and not deal.limited and reach & node.playable & safe:
-        # Every deck card is always in reach, so taking one changes nothing for the others.
+    # At draw 1 with no limit, every deck card is always in reach, so taking one changes nothing for the others.
+    loose_deck = reach if deal.draw == 1 and not deal.limited else 0
+    if loose_deck & node.playable & safe:
         node.untried[DECK_UP] = only(lowest(reach & node.playable & safe))
         return
     node.untried[UNCOVER] = node.in_place & fitting
     node.untried[UP_TO_UNCOVER] = going_up & node.in_place
     node.untried[TABLE_UP] = going_up & ~node.in_place
     node.untried[DECK_UP] = reach & node.playable
-    down = reach & fitting & ~(node.playable & safe)  # a safe card would go straight up from the table
+    # A card on a foundation or in a loose deck can always come later, so it comes only on the way to another
+    # move: to receive a card, or to take what covers its playable twin.
+    wanted = m.receivers_of(node.in_place | reach & ~loose_deck) | twins(node.face_up & node.playable & ~free)
+    of_use = _of_use(wanted, node.playable - ACES, loose_deck)
+    down = reach & fitting & (of_use | ~loose_deck) & ~(node.playable & safe)  # a safe card would go straight up
     node.untried[DECK_DOWN_FOR_RUN] = down & m.receivers_of(node.in_place)
     node.untried[DECK_DOWN] = down & ~m.receivers_of(node.in_place)
     if thorough:
-        node.untried[BRING_DOWN] = previous_in_suit(node.playable) & fitting & ~safe
+        node.untried[BRING_DOWN] = previous_in_suit(node.playable) & fitting & of_use & ~safe
 
 
 @inlined

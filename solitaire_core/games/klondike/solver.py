@@ -11,8 +11,10 @@ from solitaire_core.games.klondike.mechanics import Table
 
 _LONGEST_PATH = 20_000
 _FLIPS_ENOUGH = m.DECK_CARDS  # a flip is of use only if a card is taken after it
-# Each try: its share of the budget, and whether it is thorough. Most deals need only a small table.
-_TRIES = ((1 / 500, False), (1 / 100, True), (1 / 10, False), (1, True))
+# Quick tries bring no card back from a foundation, so they can only find wins. A loose try plays an easier
+# game, draw 1 with unlimited passes, so it can only prove losses. Most deals need just a small share of the budget.
+QUICK, LOOSE, FULL = range(3)
+_TRIES = ((QUICK, 1 / 1000), (FULL, 1 / 200), (LOOSE, 1 / 20), (QUICK, 1 / 20), (FULL, 1))
 
 
 def _set_up(table: Table, cards: np.ndarray) -> tuple[np.ndarray, Record]:
@@ -66,18 +68,22 @@ class _Mover:
 def solve(table: Table, cards: np.ndarray, budget: int) -> Solution:
     mover = _Mover(table, cards)
     path, deal = _set_up(table, cards)
-    spent = 0
-    for share, thorough in _TRIES:
+    loose, spent = deal.copy(), 0
+    loose["draw"], loose["limited"] = 1, False
+    flips = int(path["flips"][0])
+    for kind_of_try, share in _TRIES:
         allowed = min(int(share * budget), budget - spent)
         if not allowed:
             continue
         size = 1 << (allowed * 3 // 2 + 1).bit_length()
-        length, positions = s.search(path, deal, allowed, thorough, np.zeros(size, np.int64), np.zeros(size, np.int8))
+        seen = np.zeros(size, np.int64), np.zeros(size, np.int8)
+        rules, path["flips"][0] = (loose, 1) if kind_of_try == LOOSE else (deal, flips)
+        length, positions = s.search(path, rules, allowed, kind_of_try != QUICK, *seen)
         spent += positions
-        if length >= 0:
+        if length >= 0 and kind_of_try != LOOSE:
             for kind, card in path[:length][["kind", "card"]].tolist():
                 mover.follow(kind, card)
             return Solution(True, mover.moves, spent)
-        if length == s.EXHAUSTED and thorough:
+        if length == s.EXHAUSTED and kind_of_try != QUICK:
             return Solution(False, [], spent)
     return Solution(None, [], spent)
