@@ -1,0 +1,91 @@
+"""Aces Up with lists of card names, straight from the rules. It shares nothing with the engine."""
+
+from functools import cache
+
+
+def rank(card):
+    return "23456789TJQKA".index(card[0]) + 2
+
+
+def beats(card, other):
+    return card[1] == other[1] and rank(card) > rank(other)
+
+
+def discarded(piles):
+    piles = [list(pile) for pile in piles]
+    while beaten := [p for p in piles if p and any(q and beats(q[-1], p[-1]) for q in piles)]:
+        beaten[0].pop()
+    return tuple(map(tuple, piles))
+
+
+def moved(piles, source, target):
+    return discarded(p[:-1] if i == source else piles[source][-1:] if i == target else p for i, p in enumerate(piles))
+
+
+def dealt(piles, row):
+    return discarded((*pile, card) for pile, card in zip(piles, row, strict=True))
+
+
+def size(piles):
+    return sum(map(len, piles))
+
+
+def rating(number, piles, source, to_come):
+    *_, under, card = piles[source]
+    after = moved(piles, source, piles.index(()))
+    discards = size(piles) - size(after)
+    beaters = sum(beats(other, card) for other in to_come)
+    showing = [pile[-1] for pile in piles if pile] + [under]
+    return {
+        1: beats(under, card),
+        2: any(pile and i != source and beats(pile[-1], under) for i, pile in enumerate(piles)),
+        3: after.count(()) >= piles.count(()),
+        4: card[0] == "A" and discards > 0,
+        5: discards > 0,
+        6: card[0] == "A",
+        7: True,
+        8: rank(card),
+        9: rank(under),
+        10: bool(to_come),
+        11: discards,
+        12: after.count(()) if discards else 0,
+        13: len(piles[source]),
+        14: 1 / len(piles[source]),
+        15: any(other[0] == "A" for other in piles[source][1:-1]),
+        16: any(beats(other, card) for other in piles[source]),
+        17: len(piles[source]) if card[0] == "A" else 0,
+        18: rank(card) if discards else 0,
+        19: 0 if beaters else rank(card),
+        20: (-beaters, len(piles[source])),
+        21: piles.count(()) > 1 and any(c[1] == s[1] for c in piles[source][-3:-2] for s in showing),
+    }[number]
+
+
+def source_for(order, piles, to_come):
+    movable = [i for i in range(4) if len(piles[i]) > 1 and () in piles]
+    for number in order:
+        if matching := [i for i in movable if rating(number, piles, i, to_come)]:
+            return None if number == 10 else max(matching, key=lambda i: rating(number, piles, i, to_come))
+    return None
+
+
+def play(cards, order):
+    """The piles after each deal and each move."""
+    history = [((),) * 4]
+    for start in range(0, 52, 4):
+        history.append(dealt(history[-1], cards[start : start + 4]))
+        while (source := source_for(order, history[-1], cards[start + 4 :])) is not None:
+            history.append(moved(history[-1], source, history[-1].index(())))
+    return history
+
+
+def fewest_left(piles, cards):
+    """By trying everything."""
+
+    @cache
+    def best(piles, start):
+        stay = best(dealt(piles, cards[start : start + 4]), start + 4) if start < len(cards) else size(piles)
+        moves = [(s, t) for s in range(4) for t in range(4) if len(piles[s]) > 1 and not piles[t]]
+        return min([stay, *(best(moved(piles, *move), start) for move in moves)])
+
+    return best(piles, 0)

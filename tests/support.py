@@ -1,0 +1,45 @@
+"""What several test files share."""
+
+import csv
+import json
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "cases"
+COMMAND = [sys.executable, "-m", "solitaire_core"]
+SMALL = {"race": [200, 800], "validation_games": 1000, "test_games": 2000}
+SMALL_STUDY = """
+game = "aces-up"
+trials = 12
+seed = 3
+
+[rules]
+optional = "8-14"
+
+[deals]
+race = [500, 2000]
+validation = 2000
+test = 3000
+"""
+
+
+def cases(name):
+    with (CASES / f"{name}.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def shuffled(game, seed):
+    return random.Random(seed).sample(game.deck.cards, len(game.deck.cards))
+
+
+def run(*arguments, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+
+
+def run_json(*arguments, **options):
+    done = run(*arguments, "--json", **options)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)

@@ -1,0 +1,144 @@
+import pytest
+from support import SMALL, run, run_json
+
+import solitaire_core as sc
+
+RULES_FILE = """
+import solitaire_core as sc
+
+@sc.rule(sc.AcesUp)
+def high(move):
+    "Move a court card."
+    return move.card.rank > {rank}
+"""
+LOW = 2
+
+
+def is_safe(move):
+    others = (sc.CLUBS, sc.SPADES) if move.card.red else (sc.DIAMONDS, sc.HEARTS)
+    return move.card.rank <= LOW or min([move.foundations[suit] for suit in others]) >= move.card.rank - 1
+
+
+def for_a_run(move):
+    for column in range(7):
+        head = move.heads[column]
+        if move.hidden[column] and head.rank + 1 == move.card.rank and head.red != move.card.red:
+            return move.tops[move.target].rank == (move.card.rank + 1) % 14
+    return False
+
+
+def plays_like(game, own, built_in):
+    runs = sc.simulate(game, {"own": own, "built in": built_in, "without": built_in.split(" ", 1)[1]}, 3000)
+    scores = runs.pivot(index="deal", columns="strategy", values="score")
+    return scores["own"].equals(scores["built in"]) and not scores["own"].equals(scores["without"])
+
+
+@pytest.mark.parametrize(
+    ("action", "test", "number"),
+    [
+        ("table_up", lambda move: is_safe(move), 20),
+        ("deck_down", for_a_run, 22),
+        ("table_up", lambda move: move.hidden_under > 0 and move.under.rank == 0 and move.source > 0, 21),
+        ("deal", lambda move: move.pass_number == 1 and move.stock_size > 0 and not move.last_pass, 55),
+    ],
+)
+def test_a_klondike_rule_plays_like_its_built_in_twin(action, test, number):
+    own = sc.rule(sc.Klondike, action, name="mine")(test)
+    assert plays_like(sc.Klondike(), [own, "1-18"], f"{number} 1-18")
+
+
+def test_an_aces_up_rule_plays_like_its_built_in_twin():
+    own = sc.rule(sc.AcesUp, name="ace")(lambda move: move.card.rank == 14 and move.discards > 0)
+    assert plays_like(sc.AcesUp(own_rules=[own]), "ace 1 7", "4 1 7")
+    assert "ace" in set(sc.replay(sc.AcesUp(), [own, 7], 1, find_mistake=False).steps.rule)
+
+
+def misspelt(move):
+    return move.card.rnak > 3
+
+
+def endless(move):
+    while move.card.rank:
+        pass
+    return True
+
+
+def recursive(move):
+    return recursive(move)
+
+
+def peeking(move):
+    return sc.format_deal(sc.Klondike(), 0) > ""
+
+
+def not_yes_or_no(move):
+    return "yes"
+
+
+@pytest.mark.parametrize(
+    ("function", "line", "message"),
+    [
+        (misspelt, 1, "there is no `rnak` here. Choose from: rank, suit, red"),
+        (endless, None, "`while` loop might never end"),
+        (recursive, 0, "calls itself"),
+        (peeking, 1, "`sc` is a module"),
+        (not_yes_or_no, 0, "must return True or False"),
+    ],
+)
+def test_a_rule_that_cannot_work_gets_a_short_message(function, line, message):
+    with pytest.raises(sc.InputError, match=message) as raised:
+        sc.rule(sc.Klondike, "run")(function)
+    assert len(str(raised.value)) < 300
+    assert line is None or f"line {function.__code__.co_firstlineno + line})" in str(raised.value)
+
+
+def test_a_rule_that_raises_is_shown_its_line():
+    @sc.rule(sc.Klondike, "deck_down")
+    def careless(move):
+        space = move.empty_columns
+        return move.card.rank / space > 2
+
+    for use in (sc.simulate, sc.firing, sc.replay):
+        with pytest.raises(sc.InputError, match=r"careless .*ZeroDivisionError.*\n +return move.card.rank / space > 2"):
+            use(sc.Klondike(), [careless, "1-18"])
+
+
+def test_a_rule_cannot_read_past_the_end_of_what_it_is_shown():
+    prying = sc.rule(sc.Klondike, "run", name="prying")(lambda move: move.hidden[move.source + 40] > 0)
+    with pytest.raises(sc.InputError, match="IndexError"):
+        sc.simulate(sc.Klondike(), [prying, "1-18"], 10)
+
+
+def test_a_rule_that_always_flips_still_ends_the_game():
+    eager = sc.rule(sc.Klondike, "flip", name="eager")(lambda move: True)
+    assert plays_like(sc.Klondike(1, "unlimited"), [eager, "1-16"], "17 28 1-16")
+
+
+def test_the_fingerprint_follows_code_and_constants_but_not_comments(tmp_path):
+    def fingerprint(text):
+        (tmp_path / "rules.py").write_text(text)
+        return sc.load_rules(tmp_path / "rules.py")[0].fingerprint
+
+    plain = RULES_FILE.format(rank=10)
+    assert fingerprint(plain) == fingerprint("# mine\n" + plain.replace("court card", "picture"))
+    assert fingerprint(plain) != fingerprint(RULES_FILE.format(rank=9))
+    assert len({fingerprint(f"LIMIT = {limit}\n" + RULES_FILE.format(rank="LIMIT")) for limit in (9, 10)}) == 2
+
+
+def test_a_study_notices_a_changed_or_missing_rule(tmp_path):
+    def search(rank):
+        (tmp_path / "rules.py").write_text(RULES_FILE.format(rank=rank))
+        game = sc.AcesUp(own_rules=sc.load_rules(tmp_path / "rules.py") if rank else [])
+        return sc.search(game, 3, out=tmp_path, first=["high"] * bool(rank), **SMALL)
+
+    assert "Move a court card." in search(10).report.read_text()
+    with pytest.raises(sc.InputError, match="the code of own rule high was"):
+        search(9)
+    with pytest.raises(sc.InputError, match="your rule high, which is missing"):
+        search(0)
+
+    saved = tmp_path / "best.json"
+    assert "return" not in saved.read_text() + (tmp_path / "journal.log").read_text().replace("returns", "")
+    assert "'high', which is missing" in run("simulate", "aces-up", "--strategy", saved).stderr
+    changed = run_json("simulate", "aces-up", "--strategy", saved, "--rules", tmp_path / "rules.py", "--games", 10)
+    assert "The code of high has changed" in changed["note"]

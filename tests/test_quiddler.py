@@ -1,0 +1,107 @@
+import codecs
+from functools import cache
+
+import pytest
+from oracles import quiddler as oracle
+from support import ROOT, cases, shuffled
+
+import solitaire_core as sc
+
+WORDS = "cat\ndog\nthin\nquit\nin\n"
+
+
+@cache
+def anagrams(name, single_letters):
+    return oracle.by_letters((ROOT / "wordlists" / f"{name}.txt").read_text().split(), single_letters)
+
+
+def loaded(tmp_path, content):
+    (tmp_path / "list.txt").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return sc.Quiddler(wordlist=tmp_path / "list.txt").wordlist
+
+
+def test_every_score_of_the_cases():
+    for case in cases("quiddler"):
+        game = sc.Quiddler(int(case["hand"]), case["single_letters"] == "true")
+        assert sc.simulate(game, case["strategy"], deals=case["cards"]).score[0] == int(case["score"])
+
+
+@pytest.mark.parametrize("strategy", ["longest", "points"])
+@pytest.mark.parametrize("settings", [(7, True, "full"), (8, False, "full"), (8, True, "common"), (7, False, "common")])
+def test_agrees_with_the_oracle_word_by_word(strategy, settings):
+    game, words = sc.Quiddler(*settings), anagrams(settings[2], settings[1])
+    for seed in range(10):
+        cards = shuffled(game, seed)
+        plays, left = oracle.play(cards, game.hand, strategy, words)
+        shown = sc.replay(game, strategy, cards)
+        assert shown.results.score[0] == left
+        for text, play in zip(shown.steps.move, plays, strict=True):
+            _, word, _, *laid = text.split()
+            assert tuple(sorted(laid)) == play
+            assert "".join(laid) == word
+            assert word in words["".join(sorted(word))]
+
+
+def test_the_shipped_lists():
+    full, common = (set(sc.Quiddler(wordlist=name).wordlist.words) for name in ("full", "Common"))
+    assert (len(full), len(common)) == (274_137, 40_969)
+    assert common < full
+
+
+def test_the_finish_never_loses_a_game_that_was_won_without_it():
+    runs = sc.simulate(sc.Quiddler(), {"plain": "points=1", "finishing": "points=1 finish=200"}, 2000)
+    change = sc.compare(runs).iloc[0]
+    assert change.lost == 0 < change.gained
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        WORDS.upper(),
+        WORDS.title(),
+        WORDS.replace("\n", "\r\n"),
+        codecs.BOM_UTF8 + WORDS.encode(),
+        WORDS.encode("utf-16"),
+        WORDS.encode("utf-16-be"),
+        "# my words\n\n// more\n" + WORDS.replace("\n", "  \n\n"),
+        WORDS.replace("\n", "\t120\n"),
+        WORDS.replace("\n", ",5\n"),
+        WORDS.upper().replace("\n", " a definition [n -S]\n"),
+        '"cat","1"\ndog: an animal\nthin/ADJ\nquit # stop\nin\n',
+    ],
+)
+def test_a_list_reads_the_same_however_it_was_saved(tmp_path, content):
+    assert loaded(tmp_path, content).words == ["CAT", "DOG", "IN", "QUIT", "THIN"]
+    assert loaded(tmp_path, content).sha256 == loaded(tmp_path, WORDS).sha256
+
+
+def test_skipped_entries_are_counted_with_reasons(tmp_path):
+    words = loaded(tmp_path, WORDS + "Paris\nNATO\ncat's\ncafé\nx\ncat\n")
+    assert len(words.words) == 5
+    assert list(words.skipped.values()) == [2, 2, 1, 1]
+    assert "skipped 6 entries (2 capitalised in a mixed-case list" in words.skipped_note()
+
+
+@pytest.mark.parametrize("content", ["", "# nothing\n", "1\n2\n"])
+def test_an_empty_list_is_an_error(tmp_path, content):
+    with pytest.raises(sc.InputError, match="has no words"):
+        loaded(tmp_path, content)
+
+
+def test_results_record_the_lists_hash(tmp_path):
+    words = loaded(tmp_path, WORDS)
+    assert words.sha256[:12] in sc.simulate(sc.Quiddler(wordlist=tmp_path / "list.txt"), games=3).variant[0]
+
+
+def test_stranded_cards_are_those_left_in_hand():
+    game = sc.Quiddler()
+    endings = [sc.replay(game, deal=deal).results.ending[0].partition(" from ")[2][:-1].split() for deal in range(30)]
+    counted = sc.stranded_cards(game, games=30).set_index("card").stranded
+    assert counted.to_dict() == {card: sum(card in hand for hand in endings) for card in game.deck.cards}
+
+
+def test_variants_are_compared_on_both_lists():
+    effects = sc.variant_effects(sc.Quiddler(), "points", 3000).set_index("change")
+    assert len(effects) == 4
+    assert effects.verdict["full list: no A or I"] == "lower"
+    assert effects.difference.to_numpy() == pytest.approx(effects.to_win_rate - effects.from_win_rate)

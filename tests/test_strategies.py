@@ -1,0 +1,89 @@
+import json
+
+import pytest
+from support import CASES, ROOT
+
+import solitaire_core as sc
+
+GAME = sc.Klondike()
+
+
+@pytest.mark.parametrize(
+    "given", ["4,2, 16", " 4 2  16 ", "Turn-Card TABLE_ACE_UP deal", [4, "table_ace_up", 16], [4, "2 16"]]
+)
+def test_ways_to_write_an_order(given):
+    assert str(GAME.strategy(given)) == "4 2 16"
+
+
+@pytest.mark.parametrize(
+    ("game", "given", "message"),
+    [
+        (GAME, "1 2 99", "no rule 99. Its rules are 1 to"),
+        (GAME, "1 -2", "Unknown rule or strategy '-2'"),
+        (GAME, "1 2 deck_ace_up", r"Rule 1 \(deck_ace_up\) is listed twice"),
+        (GAME, "turnbul", "Did you mean 'turnbull'"),
+        (GAME, "4 dek_up", "Did you mean 'deck_up'"),
+        (GAME, " ", "The strategy is empty"),
+        (GAME, "best.json", "Cannot read best.json"),
+        (GAME, [len], "plain function"),
+        (GAME, sc.AcesUp().strategy(), "belongs to another game"),
+        (sc.Quiddler(), "longst", "Did you mean 'longest'"),
+        (sc.Quiddler(), "vowel=2", "Did you mean 'vowels'"),
+        (sc.Quiddler(), "points=nan", "must be a number"),
+        (sc.AcesUp(), CASES / "stored" / "best.json", "a strategy for klondike, not for aces-up"),
+    ],
+)
+def test_a_bad_strategy_is_named_with_a_fix(game, given, message):
+    with pytest.raises(sc.InputError, match=message):
+        game.strategy(given)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_strategy_files_however_they_were_saved(tmp_path, encoding):
+    stored = (CASES / "stored" / "best.json").read_text()
+    for text, expected in [
+        (stored.upper(), GAME.strategy(json.loads(stored)["rules"])),
+        ("# mine\n4\n\n 2, 16 \n", GAME.strategy("4 2 16")),
+    ]:
+        (tmp_path / "s.txt").write_text(text, encoding=encoding, newline="\r\n")
+        assert GAME.strategy(tmp_path / "s.txt") == expected
+
+
+def test_a_file_from_a_later_version_is_refused(tmp_path):
+    (tmp_path / "s.json").write_text('{"format": 2}')
+    with pytest.raises(sc.InputError, match=r"format 2.*upgrade"):
+        GAME.strategy(tmp_path / "s.json")
+
+
+def test_tuned_for_another_variant_says_which():
+    assert not GAME.strategy("tuned").note
+    assert "draw 3, passes 3" in sc.Klondike(2, 4).strategy("tuned").note
+    with pytest.warns(UserWarning, match="draw 1, passes unlimited"):
+        sc.simulate(sc.Klondike(1, 50), "tuned", 10)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "studies" / "winners").glob("*/*.json")), ids=lambda path: path.stem)
+def test_each_shipped_winner_is_its_studys(path):
+    assert (ROOT / "studies" / f"{path.stem}.toml").is_file()
+    assert json.loads(path.read_text()) == json.loads((ROOT / "reports" / path.stem / "best.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("game", "at_least", "games"),
+    [
+        (GAME, 0.0925, 600_000),
+        (sc.Klondike(1, 1), 0.049, 600_000),
+        (sc.Klondike(3, "unlimited"), 0.20, 20_000),
+        (sc.Klondike(1, "unlimited"), 0.61, 20_000),
+        (sc.AcesUp(), 0.0275, 600_000),
+        (sc.Quiddler(), 0.78, 2_000),
+    ],
+    ids=str,
+)
+def test_tuned_wins_what_it_should(game, at_least, games):
+    assert sc.simulate(game, "tuned", games, seed=77).won.mean() >= at_least
+
+
+def test_results_say_what_the_player_knew():
+    rates = sc.win_rates(sc.simulate(GAME, {"plain": "1-18", "remembering": "40 1-18"}, 10))
+    assert rates.knew.tolist() == ["the cards showing", "the cards seen so far"]
