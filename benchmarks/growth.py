@@ -35,13 +35,12 @@ def games(folder: Path) -> None:
 
 def trials(folder: Path) -> None:
     """The races are tiny, so this times the search's own work on a trial."""
-    game, settings = sc.Klondike(), {"optional": "19-55", "race": [20, 40], "validation_games": 10, "test_games": 10}
+    game, settings = sc.Klondike(), {"optional": "19-57", "race": [20, 40], "validation_games": 10, "test_games": 10}
     played = sc.search(game, 5000, out=folder, **settings).study.trials
     ends = pd.Series([trial.datetime_complete for trial in played])
     for last in (500, 5000):
-        print(
-            f"Trials {last - 400:,} to {last:,}: {(ends[last - 1] - ends[last - 401]).total_seconds() / 0.4:.1f} ms each"
-        )
+        seconds = (ends[last - 1] - ends[last - 401]).total_seconds()
+        print(f"Trials {last - 400:,} to {last:,}: {1000 * seconds / 400:.1f} ms each")
     started = time.perf_counter()
     Store(folder, Spec(game, **settings).identity(), "maximize")
     print(f"Opening 5,000 trials: {time.perf_counter() - started:.1f} s", flush=True)
