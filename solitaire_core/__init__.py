@@ -4,51 +4,35 @@ The names in `__all__` are the public interface. The modules behind them may cha
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from solitaire_core.cards import CLUBS, DIAMONDS, HEARTS, SPADES
-from solitaire_core.deal_files import format_deal, read_deals
-from solitaire_core.errors import InputError
-from solitaire_core.explain import (
-    crib_sheet,
-    disagreements,
-    firing,
-    mistakes,
-    overrules,
-    position_effects,
-    rule_worth,
-    rules,
-    stranded_cards,
-    variant_effects,
-)
-from solitaire_core.games import AcesUp, Klondike, Quiddler
-from solitaire_core.hinting import hints
-from solitaire_core.own_rules import load_rules, rule
-from solitaire_core.replays import replay
-from solitaire_core.simulation import simulate
-from solitaire_core.solving import solve, winnable_share
-from solitaire_core.stats import compare, win_rates
 from solitaire_core.version import __version__
 
-if TYPE_CHECKING:
-    from solitaire_core.report import plots
-    from solitaire_core.searching.study import run_study, search
-
-__all__ = [
-    "CLUBS", "DIAMONDS", "HEARTS", "SPADES", "AcesUp", "InputError", "Klondike", "Quiddler", "__version__",
-    "compare", "crib_sheet", "disagreements", "firing", "format_deal", "hints", "load_rules", "mistakes",
-    "overrules", "plots", "position_effects", "read_deals", "replay", "rule", "rule_worth", "rules",
-    "run_study", "search", "simulate", "solve", "stranded_cards", "variant_effects", "win_rates",
-    "winnable_share",
-]  # fmt: skip
+# Each name is imported on first use, since Numba, Optuna and seaborn take seconds between them.
+_NAMES = {
+    "cards": "CLUBS DIAMONDS HEARTS SPADES",
+    "deal_files": "format_deal read_deals",
+    "errors": "InputError",
+    "explain": "crib_sheet disagreements firing mistakes overrules position_effects rule_worth rules "
+    "stranded_cards variant_effects",
+    "games": "AcesUp Klondike Quiddler",
+    "hinting": "hints",
+    "own_rules": "load_rules rule",
+    "replays": "replay",
+    "searching.study": "run_study search",
+    "simulation": "simulate",
+    "solving": "solve winnable_share",
+    "stats": "compare win_rates",
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
+__all__ = ["__version__", "plots", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:
-    """Optuna and seaborn take seconds to import, so they wait until they are needed."""
     if name == "plots":
-        return import_module("solitaire_core.report.plots")
-    if name in ("run_study", "search"):
-        return getattr(import_module("solitaire_core.searching.study"), name)
+        return import_module(f"{__name__}.report.plots")
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

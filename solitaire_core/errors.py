@@ -38,5 +38,6 @@ def whole_number(name: str, value: object, low: int = 0, high: int = 2**62) -> i
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         too_high = isinstance(value, Integral) and int(value) > high
         span = f"from {low:,} to {high:,}" if high < 1000 or too_high else f"of {low:,} or more"
-        raise InputError(f"{name} must be a whole number {span}, not {shorten(repr(value))}.")
+        hint = " Write it without quotes." if isinstance(value, str) and value.isdigit() else ""
+        raise InputError(f"{name} must be a whole number {span}, not {shorten(repr(value))}.{hint}")
     return int(value)

@@ -26,6 +26,9 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _STAND_INS = {"\r\n": "\n", "\r": "\n", "\ufeff": "", "\u200b": "", "\u00a0": " ", "\u202f": " ", "\x1a": ""}
+# Around the content: a spreadsheet's note of its separator, or the fence of a pasted code block.
+_WRAPPING = re.compile(r'\A"?sep=."?(?=\n)|```\w*')
+_PARTIAL = ".solitaire-{}.partial"
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -74,7 +77,7 @@ def read_text(path: FilePath, limit_mb: int = 1) -> str:
 def tidy(text: str) -> str:
     for odd, plain in _STAND_INS.items():
         text = text.replace(odd, plain)
-    return text
+    return _WRAPPING.sub("", text)
 
 
 def content_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -116,8 +119,10 @@ def check_format(stored: object, known: int, source: object) -> None:
 def replacing(path: FilePath) -> Iterator[IO[bytes]]:
     """A file to write, which takes the place of `path` only once it is whole."""
     target = Path(path).expanduser()
+    if target.is_dir():
+        raise InputError(f"{path} is a folder. Give a file's name.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.parent / f".{uuid.uuid4().hex}.partial"
+    partial = target.parent / _PARTIAL.format(uuid.uuid4().hex)
     try:
         with partial.open("wb") as file:
             yield file
@@ -127,6 +132,12 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(target)) from None
     finally:
+        partial.unlink(missing_ok=True)
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Clear away what `replacing` left when its process was killed."""
+    for partial in [*folder.glob(_PARTIAL.format("*")), *folder.glob("*/" + _PARTIAL.format("*"))]:
         partial.unlink(missing_ok=True)
 
 

@@ -57,9 +57,10 @@ def _refuse_endless_or_impure(name: str, code: CodeType) -> None:
         line = step.positions.lineno if step.positions else None
         if step.opname in _IMPURE:
             raise _at(name, code, line, f"a rule may not {_IMPURE[step.opname]}.")
+        if step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval in ("append", "extend", "insert"):
+            raise _at(name, code, line, "a loop over a growing list might never end. Use a comprehension.")
         if "JUMP_BACKWARD" in step.opname:
             target = next(later for later in steps if later.offset >= step.argval)
-            # A `for` loop jumps back to its own start, or to another jump that does.
             if target.opname != "FOR_ITER" and "NO_INTERRUPT" not in step.opname:
                 raise _at(name, code, line, "a `while` loop might never end. Use `for`.")
 

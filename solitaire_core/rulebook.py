@@ -20,6 +20,10 @@ class Rule:
     game: str = ""  # for a user's rule
     fingerprint: str = ""  # of a user's rule's code
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker has the built-in rules already, and their compiled code is slow to send."""
+        return vars(self) | ({"test": None} if self.number else {})
+
     @property
     def token(self) -> str:
         """How a strategy's text names it."""

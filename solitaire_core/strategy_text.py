@@ -46,6 +46,11 @@ def _find_rule(game: "Game", token: object) -> Rule:
     listing = f"`solitaire rules {game.name}` lists them."
     if isinstance(token, Integral):
         raise InputError(f"{game.title} has no rule {token}. Its rules are 1 to {len(game.book)}; {listing}")
+    if plain_name(str(token)) in game.strategy_names():
+        raise InputError(
+            f"'{token}' is a whole strategy, so it cannot stand in a list of rules. "
+            "To play several, repeat --strategy, or in Python give a dict of them by name."
+        )
     names = [*(rule.name for rule in game.rules), *game.strategy_names()]
     raise unknown("rule or strategy", token, names, f"{listing} {_SUPPLY}")
 

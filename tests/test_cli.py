@@ -74,6 +74,7 @@ def test_rules_lists_rules_and_strategies():
         ("simulate aces-up --draw 1", "Unknown Aces Up setting 'draw'"),
         ("simulate klondike --deals nowhere.txt", "Cannot read nowhere.txt"),
         ("compare klondike --strategy turnbull", "two strategies or more"),
+        ("simulate aces-up --out .", "is a folder"),
         ("solve quiddler", "Quiddler has no solver"),
         ("study quickstrat", "Did you mean 'quickstart'?"),
         ("report quickstart", "Run the study first"),

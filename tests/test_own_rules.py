@@ -63,6 +63,13 @@ def endless(move):
     return True
 
 
+def growing(move):
+    ranks = [move.card.rank]
+    for rank in ranks:
+        ranks.append(rank)
+    return True
+
+
 def recursive(move):
     return recursive(move)
 
@@ -80,6 +87,7 @@ def not_yes_or_no(move):
     [
         (misspelt, 1, "there is no `rnak` here. Choose from: rank, suit, red"),
         (endless, None, "`while` loop might never end"),
+        (growing, 3, "growing list might never end"),
         (recursive, 0, "calls itself"),
         (peeking, 1, "`sc` is a module"),
         (not_yes_or_no, 0, "must return True or False"),

@@ -66,6 +66,8 @@ def test_the_finish_never_loses_a_game_that_was_won_without_it():
         "# my words\n\n// more\n" + WORDS.replace("\n", "  \n\n"),
         WORDS.replace("\n", "\t120\n"),
         WORDS.replace("\n", ",5\n"),
+        "sep=;\n" + WORDS.replace("\n", ";5\n"),
+        f"```text\n{WORDS}```\n",
         WORDS.upper().replace("\n", " a definition [n -S]\n"),
         '"cat","1"\ndog: an animal\nthin/ADJ\nquit # stop\nin\n',
     ],

@@ -50,6 +50,28 @@ def test_weights_are_searched_too():
     assert found.tables["win_rate_gains"].verdict[0] == "higher"
 
 
+def test_a_search_may_leave_out_the_sources_only_weight():
+    assert str(sc.search(sc.Quiddler(), 1, weights=["vowels"], **SMALL).best) == "vowels=0.0"
+
+
+def test_an_interrupt_in_python_says_how_to_resume(monkeypatch):
+    add_trial = optuna.Study.add_trial
+
+    def interrupted(study, trial):
+        add_trial(study, trial)
+        if len(study.trials) == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(optuna.Study, "add_trial", interrupted)
+    with pytest.raises(KeyboardInterrupt) as raised:
+        sc.search(GAME, 8, **SMALL)
+    kept = re.search(r"out='(.*)'", raised.value.__notes__[0])[1]
+    resumed = sc.search(GAME, 8, out=kept, **SMALL)
+    monkeypatch.undo()
+    assert strategies(resumed) == strategies(sc.search(GAME, 8, **SMALL))
+    shutil.rmtree(kept)
+
+
 def test_every_order_is_ranked_and_equivalent_ones_are_played_once():
     found = sc.search(GAME, 5040, sampler="exhaustive", **SMALL)
     ranking = found.tables["ranking"]

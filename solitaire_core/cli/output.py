@@ -1,6 +1,7 @@
 """Results as text, JSON and CSV."""
 
 import json
+import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import typer
+from numba.core import event
 
 from solitaire_core import files
 from solitaire_core.deals import Deals
@@ -18,6 +20,23 @@ from solitaire_core.simulation import row_frame
 from solitaire_core.strategy import Strategy
 
 Chunks = Iterable[tuple[Deals, np.ndarray]]
+
+
+class _CompileNotice(event.Listener):
+    told = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.told and started.data["dispatcher"].targetoptions.get("nogil"):
+            self.told = True
+            typer.echo("Compiling the engine, which is needed only once.", err=True)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+def announce_compiling() -> None:
+    if sys.stderr.isatty():
+        event.register("numba:compile", _CompileNotice())
 
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:

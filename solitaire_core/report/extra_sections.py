@@ -48,8 +48,8 @@ def crib_sheet(table: pd.DataFrame, results: Results) -> Blocks:
     margin = f"{100 * check['margin']:g} points" if objective == "win_rate" else f"{check['margin']:g} in mean score"
     yield Heading("Crib sheet")
     yield Paragraph(
-        f"The shortest list found that stays within {margin} of the best has {len(table)} of its {check['of']} rules. "
-        f"On {check['games']:,} further deals, it differs from the best by {words.difference(check, objective)}. "
+        f"Rules were dropped while the loss stayed within {margin}, which left {len(table)} of {check['of']}. "
+        f"On {check['games']:,} further deals, the short list differs from the best by {words.difference(check, objective)}. "
         "Do the first thing that you can, then start again from the top."
     )
     yield table_of(table, {"": "{position}", "Do this": "{description}", "Rule": rule_label})
@@ -117,7 +117,7 @@ def ceiling(table: pd.DataFrame, results: Results) -> Blocks:
     yield Heading("The ceiling")
     yield Paragraph(
         f"With all cards known, {words.share_range(share)} of {share['games']:,} test deals can be won. "
-        f"The solver left {share['unknown']:,} undecided, which count neither way."
+        f"Undecided deals ({share['unknown']:,} here) count neither way."
     )
     yield Figure("ceiling", "From the source's strategy to the ceiling", lambda: plots.win_rates(ladder))
     if not tables["mistakes"].empty:

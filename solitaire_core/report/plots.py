@@ -146,10 +146,10 @@ def firing(fired: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def rule_worth(worth: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `rule_worth`."""
     ax = _axes(ax, len(worth) + 1)
+    ax.set_xscale("symlog", linthresh=0.1)
     _changes(
         ax, worth["rule"], worth, worth["objective"].iloc[0], "Change in {} without the rule (logarithmic beyond 0.1)"
     )
-    ax.set_xscale("symlog", linthresh=0.1)
     ax.xaxis.set_major_formatter("{x:g}")
     beside = ax.secondary_yaxis("right")
     beside.set_ticks(range(len(worth)), worth["moves_a_game"].map("{:.2f}".format))
@@ -169,6 +169,7 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
         grid,
         cmap="vlag_r",
         norm=SymLogNorm(0.1, vmin=-limit, vmax=limit),
+        xticklabels=True,
         yticklabels=_plain(rules),
         cbar_kws=bar,
         ax=ax,
@@ -176,6 +177,7 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.scatter(np.arange(len(rules)) + 0.5, np.arange(len(rules)) + 0.5, color="0.2", s=12)
     ax.grid(False)
     ax.tick_params(axis="y", rotation=0)
+    ax.tick_params(axis="x", rotation=0, labelsize=10 if len(rules) < 20 else 7)
     ax.set(xlabel="Position that the rule moves to (the dot is its own)", ylabel="")
     return ax
 

@@ -110,8 +110,9 @@ class WeightSpace:
         return dict.fromkeys(self.weights, 0.0) | dict(strategy.weights)
 
     def from_params(self, params: dict[str, float]) -> Strategy:
-        clipped = ((name, min(max(params[name], low), high)) for name, (low, high) in self.ranges().items())
-        return Strategy(weights=tuple((name, round(float(value), 2)) for name, value in clipped if round(value, 2)))
+        spans = self.ranges().items()
+        weights = [(name, round(float(min(max(params[name], low), high)), 2)) for name, (low, high) in spans]
+        return Strategy(weights=tuple([weight for weight in weights if weight[1]] or weights[:1]))
 
     def nearest(self, strategy: Strategy) -> Strategy:
         return self.from_params(self.to_params(strategy))

@@ -141,8 +141,6 @@ class Spec:
 
     def parse(self, text: str) -> Strategy:
         """A trial's strategy from its stored text."""
-        if not text:
-            return Strategy()
         by_token = {rule.token: rule for rule in self.space.rules}
         return self.game.strategy([by_token[token] for token in text.split()] if by_token else text)
 

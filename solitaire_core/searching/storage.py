@@ -77,7 +77,7 @@ class Store:
         self.folder, self._locks = folder, folder.resolve() / ".locks"
         self._locks.mkdir(parents=True, exist_ok=True)
         journal = folder.resolve() / JOURNAL
-        self._lock = FileLock(self._locks / "journal")
+        self._lock, self._finish_lock = FileLock(self._locks / "journal"), FileLock(self._locks / "finish")
         self._slot: tuple[FileLock, Path] | None = None
         self._read = 0
         mending: Any = _MendingLock(journal, self._lock)
@@ -118,7 +118,12 @@ class Store:
 
     def finishing(self) -> Any:
         """Held by the one process that tests the winner and writes the report."""
-        return FileLock(self._locks / "finish").acquire()
+        return self._finish_lock.acquire()
+
+    def let_go(self) -> None:
+        """An interrupt can land between taking a lock and entering its block, and a notebook lives on."""
+        for lock in (self._lock, self._finish_lock, *(self._slot or ())[:1]):
+            lock.release(force=True)
 
     def get(self, key: str) -> Any:
         with self.exclusive():
@@ -145,9 +150,9 @@ class Store:
             for number in count():
                 lock = FileLock(self._locks / f"slot-{number}")
                 if _is_free(lock):
-                    lock.acquire()
                     break
             self._slot = lock, self._locks / f"slot-{number}.claim"
+            lock.acquire()
             self._slot[1].write_bytes(b"")
         try:
             yield

@@ -117,6 +117,7 @@ def _finish(search: Search, pool: Pool, folder: Path | None) -> SearchResult:
     if folder:
         from solitaire_core.report.page import write_report  # seaborn is slow to import
 
+        files.remove_partial_files(folder)
         results.save(folder)
         save_strategy(folder / STRATEGY_FILE, spec.game, measured.best, spec.name)
         _save_examples(measured, folder)
@@ -124,20 +125,30 @@ def _finish(search: Search, pool: Pool, folder: Path | None) -> SearchResult:
     return SearchResult(measured.best, store.study, finding(results), results.tables, page)
 
 
+def _search_and_finish(search: Search, pool: Pool, folder: Path | None) -> SearchResult:
+    with progress_bar(search.spec.trials, "trials", "searching", initial=len(search.trials)) as bar:
+        for _ in search.run():
+            bar.set_postfix_str(f"best {search.finishers[0][1]:.4g}", refresh=False)
+            bar.update(len(search.trials) - bar.n)
+    with search.store.finishing():
+        search.catch_up()
+        return _finish(search, pool, folder)
+
+
 def _run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Any) -> SearchResult:
     with open_pool(workers, scheduler) as pool:
         race = Race(spec, pool)
-        store = Store(folder or Path(tempfile.mkdtemp()), spec.identity(), race.direction)
-        if not folder:
-            weakref.finalize(store.study, shutil.rmtree, store.folder, ignore_errors=True)
-        search = Search(spec, store, race, [spec.game.strategy(), *spec.start])
-        with progress_bar(spec.trials, "trials", "searching", initial=len(search.trials)) as bar:
-            for _ in search.run():
-                bar.set_postfix_str(f"best {search.finishers[0][1]:.4g}", refresh=False)
-                bar.update(len(search.trials) - bar.n)
-        with store.finishing():
-            search.catch_up()
-            return _finish(search, pool, folder)
+        store = Store(folder or Path(tempfile.mkdtemp(prefix="solitaire-")), spec.identity(), race.direction)
+        cleaning = None if folder else weakref.finalize(store.study, shutil.rmtree, store.folder, ignore_errors=True)
+        try:
+            return _search_and_finish(Search(spec, store, race, [spec.game.strategy(), *spec.start]), pool, folder)
+        except KeyboardInterrupt as interrupt:
+            if cleaning:
+                cleaning.detach()
+            interrupt.add_note(f"Finished trials are kept. To resume, call again with out={str(store.folder)!r}.")
+            raise
+        finally:
+            store.let_go()
 
 
 def search(

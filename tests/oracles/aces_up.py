@@ -30,12 +30,25 @@ def size(piles):
     return sum(map(len, piles))
 
 
+def best_after(piles, source, space_worth, opening):
+    after = moved(piles, source, piles.index(()))
+    gain = opening - size(after) and opening - size(after) + space_worth * after.count(())
+    return max([gain, *(best_after(after, i, space_worth, opening) for i in movable(after))])
+
+
+def movable(piles):
+    return [i for i in range(4) if len(piles[i]) > 1 and () in piles]
+
+
 def rating(number, piles, source, to_come):
     *_, under, card = piles[source]
     after = moved(piles, source, piles.index(()))
     discards = size(piles) - size(after)
     beaters = sum(beats(other, card) for other in to_come)
     showing = [pile[-1] for pile in piles if pile] + [under]
+    on_table = [other for pile in piles for other in pile]
+    any_discard = any(size(moved(piles, i, piles.index(()))) < size(piles) for i in movable(piles))
+    for_spaces = best_after(piles, source, 100, size(piles))
     return {
         1: beats(under, card),
         2: any(pile and i != source and beats(pile[-1], under) for i, pile in enumerate(piles)),
@@ -58,14 +71,19 @@ def rating(number, piles, source, to_come):
         19: 0 if beaters else rank(card),
         20: (-beaters, len(piles[source])),
         21: piles.count(()) > 1 and any(c[1] == s[1] for c in piles[source][-3:-2] for s in showing),
+        22: sum(pile[0][0] == "A" for pile in piles if pile) == 3 and not any_discard and bool(to_come),
+        23: best_after(piles, source, 0, size(piles)),
+        24: for_spaces if for_spaces > 100 else 0,
+        25: not any(beats(card, other) for other in on_table) and (-beaters, len(piles[source])),
+        26: rank(card) if after.count(()) >= piles.count(()) else 0,
+        27: card[0] == "A" and all(c in piles[source] for c in on_table if c[1] == card[1]) and len(piles[source]),
     }[number]
 
 
 def source_for(order, piles, to_come):
-    movable = [i for i in range(4) if len(piles[i]) > 1 and () in piles]
     for number in order:
-        if matching := [i for i in movable if rating(number, piles, i, to_come)]:
-            return None if number == 10 else max(matching, key=lambda i: rating(number, piles, i, to_come))
+        if matching := [i for i in movable(piles) if rating(number, piles, i, to_come)]:
+            return None if number in (10, 22) else max(matching, key=lambda i: rating(number, piles, i, to_come))
     return None
 
 

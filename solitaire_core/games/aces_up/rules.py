@@ -9,9 +9,11 @@ from solitaire_core.cards import ACES, ALL_CARDS, rank_of
 from solitaire_core.compiling import inlined
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import HIGH_ACE, Table
+from solitaire_core.games.aces_up.sequences import best_after
 from solitaire_core.rulebook import RuleBook
 
 MOVE, LEAVE_OPEN = range(2)
+_SPACE_WORTH = 64  # more than any number of discards
 BOOK = RuleBook()
 rule = BOOK.add
 
@@ -33,6 +35,12 @@ def buried(table: Table, pile: int) -> int:
     for depth in range(1, m.size_of(table.sizes, pile)):
         cards |= only(m.card_at(table, table.sizes, pile, depth))
     return cards
+
+
+@inlined
+def suit_of(card: int) -> int:
+    """The set of all cards of this card's suit."""
+    return 0x7FFE << (card & 48)
 
 
 @inlined
@@ -187,4 +195,52 @@ def discard_to_come(table: Table, pile: int) -> int:
         return 0
     third = m.card_at(table, table.sizes, pile, 2)
     showing = m.top_cards(table, table.sizes) | only(under(table, pile))
-    return showing & 0x7FFE << (third & 48) != 0
+    return showing & suit_of(third) != 0
+
+
+@rule(22, LEAVE_OPEN)
+def save_last_space(table: Table, pile: int) -> int:
+    """Leave the space open if the other three piles each stand on an Ace, and no move causes a discard."""
+    aces = 0
+    for other in range(m.PILES):
+        if m.size_of(table.sizes, other) > 1 and discards(table, other):
+            return 0
+        aces += m.size_of(table.sizes, other) > 0 and rank_of(table.cards[16 * other + 1]) == HIGH_ACE
+    return aces == 3
+
+
+@rule(23)
+def best_sequence(table: Table, pile: int) -> int:
+    """Start the sequence of moves that discards the most cards, if any does."""
+    return best_after(table, pile, 0)
+
+
+@rule(24)
+def sequence_for_spaces(table: Table, pile: int) -> int:
+    """Start a sequence of moves that discards and ends with a space: the most spaces, then the most discards."""
+    gain = best_after(table, pile, _SPACE_WORTH)
+    return gain if gain > _SPACE_WORTH else 0
+
+
+@rule(25, remembers=True)
+def lowest_of_its_suit(table: Table, pile: int) -> int:
+    """As hardest_to_beat, among the cards with no lower one of their suit on the table."""
+    card, on_table = top(table, pile), m.top_cards(table, table.sizes)
+    for other in range(m.PILES):
+        on_table |= buried(table, other)
+    return 0 if on_table & suit_of(card) & only(card) - 1 else hardest_to_beat(table, pile)
+
+
+@rule(26)
+def highest_keeping_spaces(table: Table, pile: int) -> int:
+    """Move the highest card whose discards leave as many empty piles as before."""
+    return rank_of(top(table, pile)) if keeps_spaces(table, pile) else 0
+
+
+@rule(27)
+def ace_of_cleared_suit(table: Table, pile: int) -> int:
+    """Move an Ace if no other card of its suit is on the table, but in its own pile."""
+    elsewhere = 0
+    for other in range(m.PILES):
+        elsewhere |= 0 if other == pile else buried(table, other) | only(top(table, other))
+    return ace_from_tallest(table, pile) if not elsewhere & suit_of(top(table, pile)) else 0

@@ -246,6 +246,17 @@ def after_a_deal(stock: int, draw: int) -> int:
 
 
 @inlined
+def showing(deck: np.ndarray, slots: int, draw: int) -> int:
+    """The cards of `deck` that become the waste card when these slots are dealt through."""
+    cards = 0
+    while slots:
+        rest = after_a_deal(slots, draw)
+        cards |= only(deck[highest(slots ^ rest) & 31])
+        slots = rest
+    return cards & ~only(NO_CARD)
+
+
+@inlined
 def deal_cards(table: Table, deal: np.ndarray) -> None:
     stock = after_a_deal(table.stock, table.draw)
     table.waste |= table.stock ^ stock

@@ -25,26 +25,17 @@ def known_in_deck(table: Table) -> int:
 
 
 @inlined
-def showing(table: Table, slots: int) -> int:
-    """The known cards that become the waste card when these slots are dealt through."""
-    cards = 0
-    while slots:
-        rest = m.after_a_deal(slots, table.draw)
-        cards |= only(table.deck[highest(slots ^ rest) & 31])
-        slots = rest
-    return cards & ALL_CARDS
-
-
-@inlined
 def rest_of_pass(table: Table) -> int:
-    return showing(table, table.stock) if table.pass_number > 1 else 0  # at first, the stock is unseen
+    return (
+        m.showing(table.deck, table.stock, table.draw) if table.pass_number > 1 else 0
+    )  # at first, the stock is unseen
 
 
 @inlined
 def next_pass(table: Table, waste: int) -> int:
     if not m.pass_remains(table):
         return 0
-    return known_in_deck(table) if table.draw == 1 else showing(table, waste | table.stock)
+    return known_in_deck(table) if table.draw == 1 else m.showing(table.deck, waste | table.stock, table.draw)
 
 
 @inlined

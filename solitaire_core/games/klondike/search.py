@@ -71,16 +71,6 @@ def _safe(node: Record) -> int:
 
 
 @inlined
-def _showing(deal: Record, slots: int) -> int:
-    cards = 0
-    while slots:
-        rest = m.after_a_deal(slots, deal.draw)
-        cards |= only(deal.deck[highest(slots ^ rest) & 31])
-        slots = rest
-    return cards
-
-
-@inlined
 def _of_use(wanted: int, up: int, deck: int) -> int:
     """The wanted cards, and all that may have to come to the table first: what they fit on, and what covers them."""
     while True:
@@ -101,8 +91,9 @@ def _list_moves(node: Record, deal: Record, thorough: bool) -> None:
     if going_up & safe:
         node.untried[TABLE_UP] = only(lowest(going_up & safe))
         return
-    node.this_pass = _showing(deal, node.stock) | only(deal.deck[highest(node.waste) & 31]) & ALL_CARDS
-    reach = node.this_pass | (_showing(deal, node.waste | node.stock) if node.flips and node.waste else 0)
+    node.this_pass = m.showing(deal.deck, node.stock, deal.draw) | only(deal.deck[highest(node.waste) & 31]) & ALL_CARDS
+    flipped = node.waste | node.stock if node.flips and node.waste else 0
+    reach = node.this_pass | m.showing(deal.deck, flipped, deal.draw)
     # At draw 1 with no limit, every deck card is always in reach, so taking one changes nothing for the others.
     loose_deck = reach if deal.draw == 1 and not deal.limited else 0
     if loose_deck & node.playable & safe:
