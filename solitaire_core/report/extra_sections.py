@@ -49,7 +49,8 @@ def crib_sheet(table: pd.DataFrame, results: Results) -> Blocks:
     yield Heading("Crib sheet")
     yield Paragraph(
         f"Rules were dropped while the loss stayed within {margin}, which left {len(table)} of {check['of']}. "
-        f"On {check['games']:,} further deals, the short list differs from the best by {words.difference(check, objective)}. "
+        f"On {check['games']:,} further deals, the short list differs from the best "
+        f"by {words.difference(check, objective)}. "
         "Do the first thing that you can, then start again from the top."
     )
     yield table_of(table, {"": "{position}", "Do this": "{description}", "Rule": rule_label})
