@@ -53,7 +53,7 @@ def deals(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in (games, trials, deals):
+    for part in (games, deals, trials):  # a child inherits its parent's peak memory, so the study is last
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

@@ -65,6 +65,14 @@ def warm_start(runs: int) -> None:
         subprocess.run(command, check=True, capture_output=True)
 
 
+def once(play: Callable[[int], object], games: int) -> tuple[float, object]:
+    """Seconds a game, and the result, for work too slow to repeat."""
+    play(1)
+    started = time.perf_counter()
+    result = play(games)
+    return (time.perf_counter() - started) / games, result
+
+
 if __name__ == "__main__":
     cases = {
         "Klondike 3, 3: turnbull": (ours(KLONDIKE, None), 1_000_000),
@@ -84,3 +92,8 @@ if __name__ == "__main__":
     for name, (play, games) in cases.items():
         print(f"{name:40} {rate(play, games):12,.0f} games a second", flush=True)
     print(f"A warm `simulate --games 1000` takes {1 / rate(warm_start, 1):.2f} s")
+    for game in (KLONDIKE, UNLIMITED, sc.Klondike(1, "unlimited"), ACES_UP, sc.Quiddler()):
+        seconds, _ = once(ours(game, game.strategy("tuned", lookahead=True)), 50)
+        print(f"Look-ahead, {game}: {seconds:.3f} s a game", flush=True)
+    seconds, solved = once(partial(sc.solve, UNLIMITED, workers=1), 500)
+    print(f"Solving {UNLIMITED}: {seconds:.3f} s a deal; {solved.verdict.value_counts().to_dict()}")

@@ -5,7 +5,8 @@ from support import ROOT
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
-def test_a_notebook_has_its_outputs_and_runs_small(path, tmp_path):
+def test_a_notebook_has_its_outputs_and_runs_small(path, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")  # so that plots show, as they do for a user
     notebook = nbformat.read(path, as_version=4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))

@@ -31,7 +31,7 @@ def late_position(game, seed, steps_from_the_end):
 @pytest.mark.parametrize("variant", [(3, "unlimited"), (1, "unlimited"), (3, 3), (2, 2), (1, 1)])
 def test_klondike_pruning_changes_no_verdict(variant):
     game, compared = sc.Klondike(*variant), Counter()
-    for seed in range(110):
+    for seed in range(150):
         state, deal, position = late_position(game, seed, seed % 30)
         expected = klondike_search.winnable(position, game.draw, 700)
         if expected is not None:
@@ -52,9 +52,10 @@ def test_some_deals_need_a_card_back_from_a_foundation():
 @pytest.mark.parametrize("passes", [1, 2, 3])
 def test_solutions_keep_the_pass_limit(passes):
     game = sc.Klondike(2, passes)
-    solved = sc.solve(game, 40, budget=200_000)
+    solved = sc.solve(game, 400, budget=5_000)
     lines = [
-        sc.replay(game, deal=deal, solution=True, budget=200_000) for deal in solved.deal[solved.verdict == "winnable"]
+        sc.replay(game, deal=deal, solution=True, budget=5_000)
+        for deal in solved.deal[solved.verdict == "winnable"][:15]
     ]
     assert max(line.steps.move.str.startswith("Flip").sum() for line in lines) == passes - 1
 

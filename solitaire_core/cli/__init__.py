@@ -1,5 +1,7 @@
 """The command line: a thin layer over the package. This file turns errors into messages."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -17,8 +19,12 @@ def _stop(status: int, message: str) -> None:
 
 def _run() -> None:
     # Imported here, so that Ctrl-C is answered in the same way while the libraries load.
+    gc.disable()  # the libraries' objects live for good, and scanning them is a fifth of a short run
     from solitaire_core.cli import commands, output
 
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
     output.announce_compiling()
     commands.app(prog_name="solitaire")
 
