@@ -11,7 +11,7 @@ from pathlib import Path
 KILLS, INTERRUPTS = 24, 6
 STUDY = """
 game = "aces-up"
-trials = 1500
+trials = 3500
 rules.optional = "8-21"
 deals = { race = [4000, 16000], validation = 100_000, test = 500_000 }
 report.sections = ["rule_worth"]
