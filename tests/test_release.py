@@ -1,0 +1,68 @@
+"""All that a release offered still holds. It may be added to, but not changed."""
+
+import json
+import shutil
+import sys
+
+import pytest
+import release
+from support import CASES
+
+import solitaire_core as sc
+
+RECORDS = [json.loads(path.read_text()) for path in sorted((CASES / "release").glob("*.json"))]
+
+
+def pairs(part):
+    """Each recorded entry, beside what this version gives for it."""
+    now = part()
+    assert RECORDS
+    return [(name, then, now[name]) for record in RECORDS for name, then in record[part.__name__].items()]
+
+
+def test_arguments_keep_their_names_places_and_defaults():
+    for name, then, now in pairs(release.signatures):
+        by_place = [parameter for parameter in then if parameter[1] != "KEYWORD_ONLY"]
+        assert now[: len(by_place)] == by_place, name
+        assert all(parameter in now for parameter in then), name
+        assert all("_empty" not in parameter[2] for parameter in now if parameter not in then), name
+
+
+@pytest.mark.parametrize("part", [release.members, release.json_keys], ids=lambda part: part.__name__)
+def test_names_stay(part):
+    for name, then, now in pairs(part):
+        assert set(then) <= set(now), name
+
+
+def test_flags_stay_with_their_defaults():
+    for name, then, now in pairs(release.flags):
+        assert then.items() <= now.items(), name
+
+
+@pytest.mark.parametrize("part", [release.tables, release.search_tables], ids=lambda part: part.__name__)
+def test_columns_keep_their_names_and_places(part):
+    for name, then, now in pairs(part):
+        assert now[: len(then)] == then, name
+
+
+def test_fixed_lists_keep_their_scores():
+    assert [name for name, then, now in pairs(release.scores) if then != now] == []
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="its rule's fingerprint is of Python 3.11's bytecode")
+def test_a_stored_study_resumes_with_its_own_rule(tmp_path):
+    folder = shutil.copytree(CASES / "stored-own-rule", tmp_path / "study")
+    journal, rules = (folder / "journal.log").read_bytes(), sc.load_rules(folder / "rules.py")
+    found = sc.run_study(folder / "study.toml", out=folder, own_rules=rules)
+    assert (folder / "journal.log").read_bytes() == journal
+    saved = sc.AcesUp(own_rules=rules).strategy(CASES / "stored-own-rule" / "best.json")
+    assert (saved, saved.note) == (found.best, "")
+    assert len(sc.run_study(folder / "study.toml", trials=6, out=folder, own_rules=rules).study.trials) == 6
+
+
+def test_a_stored_study_resumes_with_its_own_word_list(tmp_path):
+    folder = shutil.copytree(CASES / "stored-word-list", tmp_path / "study")
+    journal = (folder / "journal.log").read_bytes()
+    found = sc.run_study(folder / "study.toml", out=folder)
+    assert (folder / "journal.log").read_bytes() == journal
+    assert dict(found.best.weights) == json.loads((CASES / "stored-word-list" / "best.json").read_text())["weights"]
