@@ -44,6 +44,20 @@ def card_name(card: int) -> str:
     return RANKS[card % 16 - 1] + LANES[card // 16]
 
 
+_SUIT_SIGNS = dict(zip("♣♦♥♠♧♢♡♤", "CDHSCDHS", strict=True))
+_SPELLINGS = {"\ufe0f": "", "\ufe0e": "", **_SUIT_SIGNS, **dict.fromkeys(",;|\"'[]()", " ")}
+_SPELLINGS |= {f"10{suit}": f"T{suit}" for suit in LANES}
+
+
+def card_names(text: str) -> list[str]:
+    """The words of a line, each spelt as the package spells cards."""
+    text = text.upper()
+    for written, meant in _SPELLINGS.items():
+        if written in text:
+            text = text.replace(written, meant)
+    return text.split()
+
+
 _CODES = {card_name(card): card for card in range(64) if ALL_CARDS >> card & 1}
 STANDARD_DECK = Deck(tuple(rank + suit for suit in "CDHS" for rank in RANKS), _CODES)
 

@@ -1,20 +1,24 @@
 """How kernels are compiled and cached.
 
-Numba's own cache goes stale when a callee in another file changes, so each kernel is cached in a
-folder named after the hash of its module and of all the package's modules that it imports.
+Numba's own cache goes stale when a callee in another file changes, so each kernel is cached
+under the hash of its module and of all the package's modules that it imports.
 """
 
+import functools
 import hashlib
-import os
+import pickle
 import re
-import tempfile
+import sys
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-import platformdirs
+from numba.core import serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+
+from solitaire_core import cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any  # one element of a structured array, which Numba passes by reference
@@ -23,18 +27,6 @@ _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from (solitaire_core[\w.]*) import (.*)", re.MULTILINE)
 # Kernels allocate nothing, so they can do without reference counts.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-def cache_folder(name: str) -> Path | None:
-    """A writable folder for things that can be rebuilt, or None on a read-only system."""
-    root = os.environ.get("SOLITAIRE_CACHE_DIR") or platformdirs.user_cache_dir("solitaire-lab")
-    folder = Path(root) / name
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
 
 
 def _sources(module: str, found: dict[str, str]) -> dict[str, str]:
@@ -47,23 +39,40 @@ def _sources(module: str, found: dict[str, str]) -> dict[str, str]:
     return found
 
 
-@cache
-def _kernel_folder(*modules: str) -> Path | None:
+@functools.cache
+def _sources_hash(*modules: str) -> str:
     sources: dict[str, str] = {}
     for module in modules:
         _sources(module, sources)
-    key = repr((sorted(sources.items()), numba.__version__, numba.config.BOUNDSCHECK))
-    return cache_folder(f"kernels/{hashlib.sha256(key.encode()).hexdigest()[:16]}")
+    return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()
+
+
+class _KernelCache(NullCache):
+    """In place of Numba's cache, which would run a damaged file."""
+
+    def __init__(self, name: str, modules: tuple[str, ...]) -> None:
+        self.name, self.modules = name, modules
+
+    def _key(self, signature: object, codegen: Any) -> str:
+        tools = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
+        return repr((self.name, str(signature), _sources_hash(*self.modules), tools))
+
+    def load_overload(self, signature: object, context: Any) -> Any:
+        context.refresh()
+        stored = cache.read("kernels", self._key(signature, context.codegen()))
+        return CompileResult._rebuild(context, *pickle.loads(stored)) if stored else None
+
+    def save_overload(self, signature: object, result: Any) -> None:
+        if not result.library.has_dynamic_globals:  # addresses in this process would mean nothing in the next
+            cache.write("kernels", self._key(signature, result.codegen), serialize.dumps(result._reduce()))
 
 
 def kernel(function: Function, *also_from: str) -> Function:
     """Compile a function that Python calls. `also_from` names modules that it uses without importing."""
-    folder = _kernel_folder(function.__module__, *also_from)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
-    try:
-        return numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    compiled, modules = numba.njit(nogil=True, **_OPTIONS)(function), (function.__module__, *also_from)
+    _sources_hash(*modules)  # now, while the files are as they were imported
+    compiled._cache = _KernelCache(f"{function.__module__}.{function.__qualname__}", modules)
+    return compiled
 
 
 def inlined(function: Function) -> Function:

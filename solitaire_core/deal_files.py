@@ -9,24 +9,13 @@ import numpy as np
 
 from solitaire_core import files
 from solitaire_core.cards import Deck
+from solitaire_core.deal_text import find_deals
 from solitaire_core.deals import Deals, GivenDeals, SeededDeals
 from solitaire_core.errors import InputError, one_of, shorten
-from solitaire_core.game import Game
+from solitaire_core.game import Game, check_game
 
 LIMIT_MB, MOST_DEALS = 1024, 5_000_000
 DealsLike = files.FilePath | Sequence[str] | Sequence[Sequence[str]]
-
-_SUITS = dict(zip("♣♦♥♠♧♢♡♤", "CDHSCDHS", strict=True))
-_SPELLINGS = {"\ufe0f": "", "\ufe0e": "", "10": "T", **_SUITS, **dict.fromkeys(",;|\"'[]()", " ")}
-
-
-def card_names(text: str) -> list[str]:
-    """The words of a line, each spelt as the package spells cards."""
-    text = text.upper()
-    for written, meant in _SPELLINGS.items():
-        if written in text:
-            text = text.replace(written, meant)
-    return text.split()
 
 
 def _listed(cards: Iterable[str]) -> str:
@@ -43,34 +32,11 @@ def _fault(deck: Deck, cards: list[str]) -> str:
     return "; ".join(faults) + ". A deal is the whole deck, face-down cards too"
 
 
-def _plain_deals(deck: Deck, text: str) -> Iterator[tuple[int, list[str]]]:
-    """A deal a line; a deal that is wrapped goes on until it is whole."""
-    size, first_line = len(deck.cards), 0
-    cards: list[str] = []
-    for number, line in files.content_lines(text):
-        names = card_names(line)
-        if not names or (not cards and names in (["CARDS"], ["DEAL"])):  # an empty row, or a column's heading
-            continue
-        if cards and len(names) >= size - len(cards) + size // 2:  # this line is another deal
-            yield first_line, cards
-        if (cards or len(names) < size) and not all(name in deck.code_of for name in names):
-            yield number, names
-        first_line = first_line if cards else number
-        cards += names
-        if len(cards) >= size:
-            yield first_line, cards
-            cards = []
-    if cards:
-        yield first_line, cards
-
-
 def _parse(game: Game, text: str, source: str) -> GivenDeals:
-    opening = "\n".join(line for _, line in files.content_lines(text[:100_000]))
-    form = next((form for form in game.deal_forms.values() if form.detect(opening)), None)
     whole, code_of = sorted(game.deck.encode(game.deck.cards).tolist()), game.deck.code_of
     codes = bytearray()
     try:
-        for count, (line, cards) in enumerate(form.read(text) if form else _plain_deals(game.deck, text), 1):
+        for count, (line, cards) in enumerate(find_deals(game, text), 1):
             deal = [code_of.get(card, -1) for card in cards]
             if sorted(deal) != whole:
                 raise InputError(f"line {line}: {_fault(game.deck, cards)}.")
@@ -87,18 +53,24 @@ def _parse(game: Game, text: str, source: str) -> GivenDeals:
 def _is_path(given: object) -> bool:
     if not isinstance(given, str):
         return hasattr(given, "__fspath__")
-    has_a_suffix = re.fullmatch(r".*\.\w{1,5}|[^\s,;]{1,60}", given.strip())
+    has_a_suffix = re.fullmatch(r".{1,4000}\.\w{1,5}|[^\s,;]{1,60}", given.strip())
     return files.is_file(given) or bool(has_a_suffix and not given.strip().isdigit())
 
 
+def _is_a_list(item: object) -> bool:
+    return isinstance(item, Iterable) and not isinstance(item, str)
+
+
 def given_deals(game: Game, given: DealsLike) -> GivenDeals:
+    check_game(game)
+    given = given.to_csv(index=False) if hasattr(given, "to_csv") else given
     if _is_path(given):
         path = Path(given)  # type: ignore[arg-type]
         return _parse(game, files.read_text(path, LIMIT_MB), str(path))
     if not isinstance(given, Iterable):
         raise InputError(f"Deals are a file, text or lists of card names, not {given!r}. For a count, use games=.")
     if not isinstance(given, str):
-        given = "\n".join(" ".join(map(str, item)) if np.ndim(item) else str(item) for item in given)
+        given = "\n".join(" ".join(map(str, item)) if _is_a_list(item) else str(item) for item in given)
     return _parse(game, files.tidy(given), "The deal")
 
 
@@ -137,4 +109,5 @@ def deal_texts(game: Game, deals: Deals, form: str) -> Iterator[str]:
 
 def format_deal(game: Game, deal: int | DealsLike = 0, *, seed: int = 0, form: str = "plain") -> str:
     """One deal as text: "plain", or for Klondike "pysol", "solvitaire" or "klondike-solver"."""
+    check_game(game)
     return next(deal_texts(game, one_deal(game, deal, seed), form))

@@ -1,6 +1,7 @@
 """Where deals come from: a seed and an index, or cards that the user gave."""
 
 import hashlib
+import zlib
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -79,6 +80,13 @@ class GivenDeals:
 
     def cards(self, deck: Deck) -> np.ndarray:
         return np.array(self.codes, dtype=np.int8, order="C")
+
+    def checksums(self) -> np.ndarray:
+        """With its number, a deal's checksum tells it from another file's. A spreadsheet keeps all ten digits."""
+        return np.fromiter(map(zlib.crc32, np.ascontiguousarray(self.codes)), np.int64, self.count) + 1
+
+    def checksum(self) -> int:
+        return zlib.crc32(self.codes.tobytes()) + 1
 
 
 Deals = SeededDeals | GivenDeals

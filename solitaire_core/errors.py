@@ -12,7 +12,7 @@ class InputError(ValueError):
 def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> InputError:
     """The error for a name that is not among `known`, with the closest one if any is close."""
     choices = list(known)
-    close = get_close_matches(str(name).lower(), choices, n=1)
+    close = get_close_matches(str(name)[:100].lower(), choices, n=1)
     advice = f"Did you mean '{close[0]}'?" if close else otherwise or f"Choose from: {', '.join(choices)}."
     return InputError(f"Unknown {kind} {shorten(str(name))!r}. {advice}")
 

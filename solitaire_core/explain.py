@@ -13,16 +13,16 @@ import pandas as pd
 
 from solitaire_core import playing, replays, stats
 from solitaire_core.errors import InputError, one_of
-from solitaire_core.game import Game
+from solitaire_core.game import Game, check_game
 from solitaire_core.plans import MOVE_MASK, NO_MOVE
 from solitaire_core.rulebook import Rule
-from solitaire_core.simulation import Strategies, map_deals, named_strategies, seconds_a_deal, simulate
+from solitaire_core.simulation import Strategies, map_deals, named_strategies, one_strategy, seconds_a_deal, simulate
 from solitaire_core.strategy import KNEW_ALL, Strategy
 from solitaire_core.strategy_text import StrategyLike
 
 
 def _order(game: Game, strategy: StrategyLike, least: int = 1) -> Strategy:
-    order = game.strategy(strategy)
+    order = one_strategy(game, strategy)
     if len(order.rules) < least or order.effort:
         raise InputError(f"This needs an order of {least} or more rules, played without look-ahead.")
     return order
@@ -37,6 +37,7 @@ def _listing(rules: tuple[Rule, ...]) -> pd.DataFrame:
 
 def rules(game: Game) -> pd.DataFrame:
     """A game's rules, or its weights, each with a line that says what it does."""
+    check_game(game)
     weights = [(name, weight.remembers, weight.description) for name, weight in game.weights.items()]
     if weights:
         return pd.DataFrame(weights, columns=["rule", "remembers", "description"])
@@ -78,7 +79,7 @@ def rule_worth(
     """For each rule, the paired change when it is left out, beside how often it fires."""
     order = _order(game, strategy, least=2)
     changes = _changes(game, order, [_without(order.rules, rule) for rule in order.rules], games, objective, where)
-    return firing(game, order, games, **where).join(changes.drop(columns="games")).assign(objective=objective)
+    return firing(game, order, games, **where).join(changes.drop(columns="games"))
 
 
 def position_effects(
@@ -92,7 +93,7 @@ def position_effects(
         moved = [[*rest[: place - 1], rule, *rest[place - 1 :]] for place in places]
         changes = _changes(game, order, moved, games, objective, where)
         tables.append(pd.DataFrame({"rule": rule.name, "position": position, "moved_to": places}).join(changes))
-    return stats.with_verdicts(pd.concat(tables, ignore_index=True)).assign(objective=objective)
+    return stats.with_verdicts(pd.concat(tables, ignore_index=True))
 
 
 def crib_sheet(
@@ -165,7 +166,7 @@ def _stranded(game: Game, strategy: Strategy, deals: np.ndarray) -> np.ndarray:
 
 def stranded_cards(game: Game, strategy: StrategyLike = None, games: int | None = None, **where: Any) -> pd.DataFrame:
     """For each Quiddler card, the share of games that end with it stuck in the hand."""
-    task = partial(_stranded, game, game.strategy(strategy))
+    task = partial(_stranded, game, one_strategy(game, strategy))
     *counts, played = _total(game, task, games, where).tolist()
     rows = [
         (card, played, counts[code], counts[code] / played, *stats.wilson(counts[code], played))
@@ -186,7 +187,7 @@ def _overruled(game: Game, strategy: Strategy, deals: np.ndarray) -> Counter[tup
 
 def overrules(game: Game, strategy: StrategyLike = None, games: int = 200, **where: Any) -> pd.DataFrame:
     """For each rule, how many of its choices look-ahead replaces with another move."""
-    player = game.strategy(strategy)
+    player = one_strategy(game, strategy)
     player = player if player.effort else game.strategy(player, lookahead=True)
     task, count = partial(_overruled, game, player), None if "deals" in where else games
     counts: Counter[tuple[str, bool]] = sum(
@@ -208,7 +209,7 @@ def _mistakes(game: Game, strategy: Strategy, deals: np.ndarray) -> Counter[str]
 
 def mistakes(game: Game, strategy: StrategyLike = None, games: int = 100, **where: Any) -> pd.DataFrame:
     """Of the lost deals that were winnable, how many each rule threw away. The solver sees all cards."""
-    task, count = partial(_mistakes, game, game.strategy(strategy)), None if "deals" in where else games
+    task, count = partial(_mistakes, game, one_strategy(game, strategy)), None if "deals" in where else games
     counts: Counter[str] = sum(map_deals(game, task, 4 * game.seconds_a_solve, count, **where), Counter())
     table = pd.DataFrame(counts.most_common(), columns=["rule", "deals"])
     return table.assign(share=table["deals"] / max(counts.total(), 1), knew=KNEW_ALL)

@@ -1,7 +1,7 @@
 """The protocol that every game meets. A new game is a subclass in its own folder, and a line in GAMES."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,7 +11,7 @@ from solitaire_core import strategy_text
 from solitaire_core.cards import Deck
 from solitaire_core.compiling import Record
 from solitaire_core.engine import Engine
-from solitaire_core.errors import InputError, plain_name
+from solitaire_core.errors import InputError, plain_name, shorten
 from solitaire_core.rulebook import Rule, Weight
 from solitaire_core.strategy import KNEW_SEEN, KNEW_TABLE, Strategy
 
@@ -45,11 +45,11 @@ class Solution(NamedTuple):
 
 
 class DealForm(NamedTuple):
-    """Another tool's way to write a deal. `read` gives each deal's first line and its cards."""
+    """Another tool's way to write a deal. A reader gives the cards, or None for what is not in this form."""
 
-    detect: Callable[[str], bool]
-    read: Callable[[str], Any]
     write: Callable[[list[str]], str]
+    from_lines: Callable[[str, Iterator[str]], list[str] | None] = lambda line, following: None
+    from_json: Callable[[dict[str, Any]], list[str] | None] = lambda value: None
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,9 @@ class Game(ABC):
         `seed` is for look-ahead's own random numbers.
         """
         strategy = strategy_text.parse_strategy(self, given)
-        if lookahead is False:
-            return strategy
-        return strategy.looking_ahead(self.default_effort if lookahead is True else lookahead, seed)
+        if isinstance(lookahead, bool | np.bool_):
+            return strategy.looking_ahead(self.default_effort, seed) if lookahead else strategy
+        return strategy.looking_ahead(lookahead, seed)
 
     def strategy_names(self) -> list[str]:
         return [*self.named, *strategy_text.shipped_files(self)]
@@ -133,6 +133,14 @@ class Game(ABC):
     def notes(self) -> list[str]:
         """What a user should be told about this game's settings."""
         return []
+
+    def flaw(self, rules: Sequence[Rule]) -> str:
+        """Why a list of these rules can never finish a game, if that is so."""
+        return ""
+
+    def as_stored(self, variant: dict[str, Any]) -> "Game":
+        """The game as a stored study played it, if an earlier version read its settings differently."""
+        return self
 
     def published(self) -> list[Published]:
         return []
@@ -172,3 +180,11 @@ class Game(ABC):
     @abstractmethod
     def why_lost(self, state: Record) -> str:
         """Why a game that was not won has ended here."""
+
+
+def check_game(game: object) -> None:
+    if isinstance(game, type) and issubclass(game, Game):
+        raise InputError(f"Make the game first, with brackets: sc.{game.__name__}().")
+    if not isinstance(game, Game):
+        found = repr(shorten(game)) if isinstance(game, str) else f"a {type(game).__name__}"
+        raise InputError(f"The first argument must be a game, such as sc.Klondike(), not {found}.")

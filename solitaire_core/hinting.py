@@ -10,6 +10,7 @@ from solitaire_core.game import Game
 from solitaire_core.lookahead import weigh_moves
 from solitaire_core.own_rules import raise_if_failed
 from solitaire_core.plans import MOVE_MASK, NO_MOVE
+from solitaire_core.simulation import one_strategy
 from solitaire_core.strategy import KNEW_SEEN, MOST_EFFORT, Strategy
 from solitaire_core.strategy_text import StrategyLike
 
@@ -46,5 +47,6 @@ def hints(
 
     The position is text or a file, as in docs/lookahead.md. For a step of a replay, use `Replay.hints`.
     """
+    player = one_strategy(game, strategy)
     text = files.tidy(position) if isinstance(position, str) and "\n" in position else files.read_text(position)
-    return hints_for(game, game.strategy(strategy), game.read_position(text), samples, seed)
+    return hints_for(game, player, game.read_position(text), samples, seed)

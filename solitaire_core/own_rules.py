@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -28,9 +28,16 @@ from solitaire_core.errors import InputError, one_of, plain_name, shorten
 from solitaire_core.game import Game
 from solitaire_core.plans import ACCEPTED, MOVE_BITS, MOVE_MASK, NO_MOVE, RAISED, REFUSED
 from solitaire_core.rulebook import Rule
+from solitaire_core.runaway import LIMIT, GuardedCompiler, Runaway
 from solitaire_core.strategy import Strategy
 
-_compiled: dict[tuple[str, str], Any] = {}  # kept for good: plans hold their addresses
+
+class _Compiled(NamedTuple):
+    test: Any
+    callback: Any
+
+
+_compiled: dict[tuple[str, str], _Compiled] = {}  # kept for good: plans hold their addresses
 _compiling = threading.Lock()
 _SUITS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES")
 _IMPURE = {"IMPORT_NAME": "import", "STORE_GLOBAL": "change a global"}
@@ -118,7 +125,7 @@ def _jitted(value: Any) -> Any:
     scope = {key: _jitted(item) for key, item in value.__globals__.items()} | {"__name__": __name__}
     closure = tuple(type(cell)(_jitted(cell.cell_contents)) for cell in value.__closure__ or ())
     copy = FunctionType(value.__code__, scope, value.__name__, value.__defaults__, closure)
-    return numba.njit(boundscheck=True, forceinline=True)(copy)
+    return numba.njit(boundscheck=True, forceinline=True, pipeline_class=GuardedCompiler)(copy)
 
 
 class OwnTest:
@@ -129,13 +136,16 @@ class OwnTest:
         self.fingerprint = hashlib.sha256(repr(_essence(self.function)).encode()).hexdigest()[:16]
 
     def address(self) -> int:
+        return int(self._compiled().callback.address)
+
+    def _compiled(self) -> _Compiled:
         with _compiling:
             key = self.game.name, self.fingerprint
             if key not in _compiled:
                 _compiled[key] = self._compile()
-            return int(_compiled[key].address)
+            return _compiled[key]
 
-    def _compile(self) -> Any:
+    def _compile(self) -> _Compiled:
         test, view, engine = _jitted(self.function), self.game.view, self.game.engine
         example = view(engine.new_states(1)[0], 0)
         try:
@@ -149,11 +159,21 @@ class OwnTest:
 
         def ask(state: Any, move: int) -> int:
             try:
-                return ACCEPTED if test(view(state, move)) else REFUSED
+                answer = test(view(state, move))
+                return ACCEPTED if answer is not None and bool(answer) else REFUSED
             except Exception:
                 return RAISED
 
-        return numba.cfunc(types.int64(numba.from_dtype(engine.player.STATE), types.int64))(ask)
+        return _Compiled(test, numba.cfunc(types.int64(numba.from_dtype(engine.player.STATE), types.int64))(ask))
+
+    def warn_of_a_doubtful_answer(self) -> None:
+        answer, doubts = self._compiled().test.nopython_signatures[0].return_type, []
+        if isinstance(answer, types.Optional):
+            doubts.append("on some path it ends without a `return`, which counts as False")
+        if isinstance(getattr(answer, "type", answer), types.Integer):
+            doubts.append("it returns a number, which counts as True unless it is 0. A higher one is not preferred")
+        for doubt in doubts:
+            warnings.warn(str(_at(self.name, self.function.__code__, None, f"{doubt}.")).split("\n")[0], stacklevel=3)
 
     def _explain_compile_error(self, error: Exception, example: Any) -> InputError:
         text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
@@ -167,6 +187,13 @@ class OwnTest:
 
     def explain_failure(self, state: Any, move: int) -> InputError:
         """Run the failed call again in plain Python, where the error has a line."""
+        try:
+            self._compiled().test(self.game.view(state, move))
+        except Runaway as error:
+            problem = f"a loop or a growing list passed {LIMIT:,} turns or items, and might never end."
+            return _at(self.name, self.function.__code__, error.args[0], problem)
+        except Exception:
+            pass
         try:
             self.function(self.game.view(state, move))
         except Exception as error:
@@ -200,7 +227,7 @@ def rule(game: type[Game] | Game, action: str = "move", *, name: str | None = No
                 "does not start with a digit, and is not a strategy's name."
             )
         test = OwnTest(kind, title, function)
-        test.address()  # a mistake shows in the cell that made it
+        test.warn_of_a_doubtful_answer()  # this compiles it, so a mistake shows in the cell that made it
         description = " ".join((function.__doc__ or title.replace("_", " ")).split())
         fingerprint = f"{code}-{test.fingerprint}"
         return Rule(title, description, code, test, reads_deck=True, game=kind.name, fingerprint=fingerprint)

@@ -71,8 +71,10 @@ def choice_of(position: int, move: int) -> int:
 
 @inlined
 def own_rule_accepts(plan: Record, position: int, state: Record, move: int) -> bool:
+    if plan.failed_choice != NO_MOVE:  # the results will be thrown away, and a failure can be slow
+        return False
     answer = _call(plan.address[position], state, move)
-    if answer == RAISED and plan.failed_choice == NO_MOVE:
+    if answer == RAISED:
         plan.failed_choice = choice_of(position, move)
         copy_record(plan.failed_state, state)
     return answer == ACCEPTED

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from solitaire_core import files, hinting, playing, solving, viewer
+from solitaire_core import files, hinting, playing, solving, viewer, writing
 from solitaire_core.cards import STANDARD_DECK
 from solitaire_core.compiling import Record
 from solitaire_core.deal_files import DealsLike, one_deal
 from solitaire_core.errors import InputError, one_of, whole_number
-from solitaire_core.game import Game, Pile
+from solitaire_core.game import Game, Pile, check_game
 from solitaire_core.plans import MOVE_BITS, MOVE_MASK, NO_MOVE
 from solitaire_core.simulation import Strategies, named_strategies
 from solitaire_core.strategy import KNEW_ALL, Strategy
@@ -184,7 +184,11 @@ class Replay:
 
     def save(self, path: files.FilePath) -> None:
         """Write the viewer as one HTML file that needs no network."""
-        files.write_text(path, viewer.page(self.title, self._lines, self.parting_step))
+        with writing.replacing(path, earlier_output=viewer.OPENING) as file:
+            file.write(self._page())
+
+    def _page(self) -> bytes:
+        return viewer.page(self.title, self._lines, self.parting_step).encode()
 
     def _repr_html_(self) -> str:
         return viewer.for_notebook(self.title, self._lines, self.parting_step)
@@ -218,6 +222,7 @@ def replay(
     A dict of strategies is shown side by side. `solution=True` adds the solver's line.
     If a lost deal was winnable, the solver marks the move that threw it away, unless `find_mistake` is off.
     """
+    check_game(game)
     chosen = one_deal(game, deal, seed)
     cards = chosen.cards(game.deck)[0]
     players = {} if solution and strategies is None else named_strategies(game, strategies)

@@ -2,17 +2,19 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from solitaire_core import playing
+from solitaire_core import playing, runs
 from solitaire_core.deal_files import DealsLike, choose_deals
-from solitaire_core.deals import Deals
+from solitaire_core.deals import Deals, GivenDeals
 from solitaire_core.errors import InputError
-from solitaire_core.game import Game
+from solitaire_core.game import Game, check_game
 from solitaire_core.pool import Pool, open_pool
 from solitaire_core.strategy import Strategy
 from solitaire_core.strategy_text import StrategyLike
@@ -25,18 +27,24 @@ _PLAY_OUTS_A_SAMPLE = 50  # roughly, over a look-ahead game
 Strategies = Mapping[str, StrategyLike] | StrategyLike
 
 
+def one_strategy(game: Game, given: StrategyLike, name: str = "") -> Strategy:
+    """A strategy that is about to be played. Anything that the user should know of it becomes a warning."""
+    check_game(game)
+    strategy = game.strategy(given)
+    if strategy.note:
+        warnings.warn(f"{name or strategy.label}: {strategy.note}", stacklevel=4)
+    return replace(strategy, note="")
+
+
 def named_strategies(game: Game, given: Strategies) -> dict[str, Strategy]:
-    """One strategy, or a dict of them by name. Anything that the user should know becomes a warning."""
-    is_weights = isinstance(given, Mapping) and all(isinstance(value, int | float) for value in given.values())
-    if isinstance(given, Mapping) and not is_weights:
-        strategies = {str(name): game.strategy(strategy) for name, strategy in given.items()}
-    else:
-        strategy = game.strategy(given)
-        strategies = {strategy.label: strategy}
-    for name, strategy in strategies.items():
-        if strategy.note:
-            warnings.warn(f"{name}: {strategy.note}", stacklevel=3)
-    return strategies
+    """One strategy, or a dict of them by name."""
+    if isinstance(given, Mapping) and not all(isinstance(value, Real) for value in given.values()):
+        strategies = {str(name): one_strategy(game, strategy, str(name)) for name, strategy in given.items()}
+        if len(strategies) < len(given):
+            raise InputError("Two strategies have names that read the same. Rename one.")
+        return strategies
+    strategy = one_strategy(game, given)
+    return {strategy.label: strategy}
 
 
 def seconds_a_deal(game: Game, strategies: Iterable[Strategy]) -> float:
@@ -68,7 +76,8 @@ def _labels(game: Game, strategies: dict[str, Strategy], deals: Deals, which: np
         "strategy": list(strategies),
         "knew": [game.knew(strategy) for strategy in strategies.values()],
         "variant": [str(game)] * len(strategies),
-        "seed": ["given" if deals.seed is None else deals.seed] * len(strategies),
+        "seed": [runs.GIVEN if deals.seed is None else deals.seed] * len(strategies),
+        "definition": [strategy.definition for strategy in strategies.values()],
     }
     return {name: pd.Categorical(values, list(dict.fromkeys(values)))[which] for name, values in labels.items()}
 
@@ -77,7 +86,10 @@ def row_frame(game: Game, strategies: dict[str, Strategy], deals: Deals, scores:
     which = np.arange(len(strategies), dtype=np.int16).repeat(deals.count)
     index = np.tile(np.arange(deals.first, deals.first + deals.count), len(strategies))
     results = {"deal": index, "won": scores.ravel() == game.winning_score, "score": scores.ravel().astype(np.int16)}
-    return pd.DataFrame(results | _labels(game, strategies, deals, which))
+    table = pd.DataFrame(results | _labels(game, strategies, deals, which))
+    return (
+        table.assign(checksum=np.tile(deals.checksums(), len(strategies))) if isinstance(deals, GivenDeals) else table
+    )
 
 
 def tally_frame(
@@ -91,7 +103,9 @@ def tally_frame(
     which, score, first = np.nonzero(counts)
     results = {"games": counts[which, score, first], "won": score == game.winning_score, "score": score}
     results |= {"baseline_won": first == game.winning_score, "baseline_score": first}
-    return pd.DataFrame(results | _labels(game, strategies, deals, which))
+    table = pd.DataFrame(results | _labels(game, strategies, deals, which))
+    table = table.assign(first_deal=deals.first, last_deal=deals.first + deals.count - 1)
+    return table.assign(checksum=deals.checksum()) if isinstance(deals, GivenDeals) else table
 
 
 def tally(game: Game, strategies: dict[str, Strategy], deals: Deals, pool: Pool, progress: str = "") -> pd.DataFrame:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from solitaire_core import stats
+from solitaire_core import runs, stats
 from solitaire_core.deal_files import DealsLike, choose_deals
-from solitaire_core.deals import Deals
-from solitaire_core.errors import InputError, whole_number
-from solitaire_core.game import Game, Solution
+from solitaire_core.deals import Deals, GivenDeals
+from solitaire_core.errors import InputError, unknown, whole_number
+from solitaire_core.game import Game, Solution, check_game
 from solitaire_core.pool import open_pool
 from solitaire_core.strategy import KNEW_ALL
 
@@ -20,6 +20,7 @@ VERDICTS = {True: "winnable", False: "unwinnable", None: "unknown"}
 
 
 def checked_budget(game: Game, budget: int | None) -> int:
+    check_game(game)
     if not game.default_budget:
         raise InputError(f"{game.title} has no solver.")
     return game.default_budget if budget is None else whole_number("The budget", budget, 1, MOST_BUDGET)
@@ -28,7 +29,10 @@ def checked_budget(game: Game, budget: int | None) -> int:
 def solve_deal(game: Game, deal: np.ndarray, plan: Any, budget: int) -> tuple[Solution, int]:
     """The solver's answer, and the score that its moves reach when the ordinary mechanics replay them."""
     state = game.engine.opening(deal, plan)
-    solution = game.solve(state.copy(), deal, budget)
+    try:
+        solution = game.solve(state.copy(), deal, budget)
+    except MemoryError:
+        raise InputError(f"A budget of {budget:,} needs more memory than is free. Lower it, or the workers.") from None
     score = game.engine.follow(state, deal, np.array(solution.moves, dtype=np.int64))
     if score < 0 or (score == game.winning_score) != bool(solution.won):
         raise RuntimeError(f"The solver's moves do not replay. Please report the deal: {game.deck.decode(deal)}")
@@ -63,7 +67,8 @@ def solve(
     table = pd.DataFrame(rows, columns=["verdict", "score", "positions"])
     table.insert(0, "deal", np.arange(chosen.first, chosen.first + chosen.count))
     table = table if game.solves_for_score else table.drop(columns="score")
-    return table.assign(knew=KNEW_ALL, variant=str(game), seed="given" if chosen.seed is None else chosen.seed)
+    table = table.assign(knew=KNEW_ALL, variant=str(game), seed=runs.GIVEN if chosen.seed is None else chosen.seed)
+    return table.assign(checksum=chosen.checksums()) if isinstance(chosen, GivenDeals) else table
 
 
 def winnable_share(solved: pd.DataFrame) -> pd.DataFrame:
@@ -71,7 +76,13 @@ def winnable_share(solved: pd.DataFrame) -> pd.DataFrame:
 
     `ci_low` and `ci_high` widen the range by the Wilson limits of its two ends.
     """
-    counts = {verdict: int((solved["verdict"] == verdict).sum()) for verdict in VERDICTS.values()}
+    runs.need(solved, ["verdict", "variant"], "solve")
+    labels, verdicts = runs.labelled(solved), solved["verdict"].astype(str).str.strip().str.lower()
+    runs.check_one_setting(labels, "This table")
+    runs.check_each_deal_once(labels, "This table")
+    counts = {verdict: int((verdicts == verdict).sum()) for verdict in VERDICTS.values()}
+    if sum(counts.values()) < len(solved):
+        raise unknown("verdict", solved["verdict"][~verdicts.isin(list(counts))].iloc[0], counts)
     games, fewest, most = len(solved), counts["winnable"], counts["winnable"] + counts["unknown"]
     limits = {"ci_low": stats.wilson(fewest, games)[0], "ci_high": stats.wilson(most, games)[1]}
     row = {"games": games, **counts, "low": fewest / games, "high": most / games, **limits}

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import special
 
 from solitaire_core.errors import InputError, one_of, unknown
+from solitaire_core.runs import by_strategy, counts_of, paired
 
 ALPHA = 0.05
 Z = float(special.ndtri(1 - ALPHA / 2))
@@ -68,47 +69,22 @@ def holm(p_values: Any) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def _by_strategy(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    if not isinstance(runs, pd.DataFrame) or not {"strategy", "won", "score"} <= set(runs) or runs.empty:
-        raise InputError("Expected what `simulate` returns: rows with the columns strategy, won and score.")
-    groups = dict(iter(runs.groupby("strategy", sort=False, observed=True)))
-    if "variant" in runs and any(rows["variant"].nunique() > 1 for rows in groups.values()):
-        raise InputError("One strategy name covers several variants. Give each its own name.")
-    return groups
-
-
-def _counts(rows: pd.DataFrame) -> np.ndarray:
-    return rows["games"].to_numpy() if "games" in rows else np.ones(len(rows), dtype=np.int64)
-
-
 def win_rates(runs: pd.DataFrame) -> pd.DataFrame:
     """For each strategy: its win rate with a Wilson interval, and its mean score with a t interval."""
     table = []
-    for name, rows in _by_strategy(runs).items():
-        counts = _counts(rows)
+    for rows in by_strategy(runs).values():
+        counts = counts_of(rows)
         games, wins = int(counts.sum()), int(counts[rows["won"].to_numpy(bool)].sum())
         low, high = wilson(wins, games)
         mean, mean_low, mean_high, _ = mean_interval(rows["score"], counts)
-        row = {"strategy": name, "games": games, "wins": wins, "win_rate": wins / games}
+        row = {"strategy": rows["strategy"].iloc[0], "games": games, "wins": wins, "win_rate": wins / games}
         row |= {"ci_low": low, "ci_high": high, "mean_score": mean, "score_low": mean_low, "score_high": mean_high}
         table.append(row | {label: rows[label].iloc[0] for label in ("knew", "variant") if label in rows})
     return pd.DataFrame(table)
 
 
-def _beside(rows: pd.DataFrame, baseline: pd.DataFrame) -> pd.DataFrame:
-    """The rows, with the baseline's result on the same deal."""
-    keys = [key for key in ("seed", "deal") if key in rows]
-    if any(side.duplicated(keys).any() for side in (rows, baseline)):
-        raise InputError("A strategy has the same deal twice. Give each run its own strategy name.")
-    theirs = baseline[[*keys, "won", "score"]].rename(columns={"won": "baseline_won", "score": "baseline_score"})
-    pairs = rows.merge(theirs, on=keys)
-    if not len(pairs) == len(rows) == len(baseline):
-        raise InputError("The strategies were not played on the same deals. Simulate them in one call.")
-    return pairs
-
-
 def _difference(pairs: pd.DataFrame, objective: str) -> dict[str, Any]:
-    counts = _counts(pairs)
+    counts = counts_of(pairs)
     won, baseline_won = (pairs[column].to_numpy(bool) for column in ("won", "baseline_won"))
     games, gained, lost = (int(counts[deals].sum()) for deals in (..., won & ~baseline_won, baseline_won & ~won))
     if objective == "win_rate":
@@ -132,29 +108,21 @@ def compare(runs: pd.DataFrame, baseline: str | None = None, *, objective: str =
     Win rates get Tango's interval and McNemar's exact test; `objective="mean_score"` gets the paired
     t interval and test. `gained` and `lost` count the deals that only one of the two won.
     """
-    objective, groups = one_of("objective", objective, OBJECTIVES), _by_strategy(runs)
-    first = next(iter(groups))
-    baseline = first if baseline is None else baseline
+    if isinstance(baseline, pd.DataFrame):
+        raise InputError("compare takes one table that holds every strategy: sc.compare(pd.concat([a, b])).")
+    objective, groups = one_of("objective", objective, OBJECTIVES), by_strategy(runs)
+    baseline = next(iter(groups)) if baseline is None else str(baseline)
     if baseline not in groups:
         raise unknown("baseline", baseline, groups)
     if len(groups) < 2:
         raise InputError("A comparison needs two strategies or more.")
     reference = groups.pop(baseline)
-    if "deal" not in runs and not _is_paired_with(reference, groups):
-        raise InputError("Counts are paired with their call's first strategy only. Simulate with the baseline first.")
     table = [
-        {"strategy": name, "baseline": baseline}
-        | _difference(_beside(rows, reference) if "deal" in runs else rows, objective)
-        for name, rows in groups.items()
+        {"strategy": rows["strategy"].iloc[0], "baseline": reference["strategy"].iloc[0]}
+        | _difference(paired(rows, reference), objective)
+        for rows in groups.values()
     ]
-    return with_verdicts(pd.DataFrame(table))
-
-
-def _is_paired_with(reference: pd.DataFrame, tallies: dict[str, pd.DataFrame]) -> bool:
-    if "baseline_score" not in reference or not reference["score"].eq(reference["baseline_score"]).all():
-        return False
-    own = reference.groupby("baseline_score")["games"].sum()
-    return all(rows.groupby("baseline_score")["games"].sum().equals(own) for rows in tallies.values())
+    return with_verdicts(pd.DataFrame(table)).assign(objective=objective)
 
 
 def reversed_pairs(differences: pd.DataFrame) -> pd.DataFrame:

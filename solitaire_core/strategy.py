@@ -21,15 +21,30 @@ class Strategy:
     note: str = field(default="", compare=False)  # what a user should be told about it
 
     def __str__(self) -> str:
+        looking = f" +lookahead={self.effort}" + (f" seed={self.seed}" if self.seed else "")
+        return self._listing + (looking if self.effort else "")
+
+    def __repr__(self) -> str:
+        return f"Strategy({str(self)!r})"
+
+    @property
+    def _listing(self) -> str:
         weights = (f"{name}={value!r}" for name, value in self.weights)
         return " ".join([*(rule.token for rule in self.rules), *weights])
 
-    def __repr__(self) -> str:
-        return f"Strategy({str(self)!r}" + (f", effort={self.effort})" if self.effort else ")")
-
     @property
     def label(self) -> str:
-        return (self.name or str(self)) + (f" + look-ahead {self.effort}" if self.effort else "")
+        return (self.name or self._listing) + (f" + look-ahead {self.effort}" if self.effort else "")
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """Of the code of the user's own rules in it."""
+        return {rule.name: rule.fingerprint for rule in self.rules if rule.number is None}
+
+    @property
+    def definition(self) -> str:
+        """Text that differs whenever the play might."""
+        return str(self) + "".join(f" [{name} {code}]" for name, code in self.fingerprints.items())
 
     def with_rules(self, rules: list[Rule] | tuple[Rule, ...]) -> "Strategy":
         return Strategy(tuple(rules), effort=self.effort, seed=self.seed)

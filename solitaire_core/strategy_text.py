@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -14,25 +14,35 @@ from solitaire_core.errors import InputError, one_of, plain_name, shorten, unkno
 from solitaire_core.plans import MOST_RULES
 from solitaire_core.rulebook import Rule
 from solitaire_core.strategy import Strategy
+from solitaire_core.strategy_lists import listed_rules, listed_weights, words_of
 
 if TYPE_CHECKING:
     from solitaire_core.game import Game
 
 FORMAT = 1
 StrategyLike = Strategy | str | Path | Iterable[Any] | None
+_DEEPEST = 20
+_LOOKING_AHEAD = re.compile(r"\+\s*lookahead(?:\s*=\s*(\d{1,9}))?(?:\s+seed\s*=\s*(\d{1,19}))?\s*$", re.IGNORECASE)
 _SUPPLY = "If it is your own rule, supply it again: own_rules=[...] in Python, or --rules my_rules.py."
 
 
-def _tokens(given: object) -> list[Any]:
-    if not isinstance(given, str):
-        listed = isinstance(given, Iterable)
-        return [token for item in given for token in _tokens(item)] if listed else [given]  # type: ignore[attr-defined]
-    tokens: list[Any] = []
-    for word in re.findall(r"[^\s,;]+", given):
-        span = re.fullmatch(r"([0-9]{1,3})(?:-([0-9]{1,3}))?", word)
-        numbers = range(int(span[1]), int(span[2] or span[1]) + 1) if span else ()
-        tokens += numbers or [word]
-    return tokens
+def _tokens(given: object, depth: int = 0) -> Iterator[object]:
+    """One at a time, so that the first fault ends the reading."""
+    if depth > _DEEPEST:
+        raise InputError("A list of rules cannot be nested so deep.")
+    if isinstance(given, str):
+        for word in words_of(given):
+            span = re.fullmatch(r"([0-9]{1,3})(?:[-–]([0-9]{1,3}))?", word)
+            yield from (range(int(span[1]), int(span[2] or span[1]) + 1) if span else ()) or [word]
+    elif isinstance(given, Iterable):
+        for item in given:
+            yield from _tokens(item, depth + 1)
+    else:
+        yield given
+
+
+def _same_name(name: str, written: str) -> bool:
+    return words_of(plain_name(name)) == words_of(plain_name(written))
 
 
 def _find_rule(game: "Game", token: object) -> Rule:
@@ -41,7 +51,7 @@ def _find_rule(game: "Game", token: object) -> Rule:
     if callable(token):
         raise InputError(f"{getattr(token, '__name__', token)} is a plain function. Mark it with @sc.rule.")
     for rule in game.rules:
-        if token == rule.number if isinstance(token, Integral) else plain_name(rule.name) == plain_name(str(token)):
+        if token == rule.number if isinstance(token, Integral) else _same_name(rule.name, str(token)):
             return rule
     listing = f"`solitaire rules {game.name}` lists them."
     if isinstance(token, Integral):
@@ -95,7 +105,34 @@ def _parse_listing(game: "Game", given: object) -> Strategy:
     strategy = Strategy(weights=_parse_weights(game, given)) if game.weights else Strategy(parse_rules(game, given))
     if not str(strategy):
         raise InputError(f"The strategy is empty. Give a name such as '{game.source_strategy}', or a list.")
-    return strategy
+    return replace(strategy, note=game.flaw(strategy.rules))
+
+
+def _parse_lines(game: "Game", text: str) -> Strategy:
+    """A file's text, or any text of several lines."""
+    text, looking = _split_look_ahead(text)
+    if game.weights:
+        return _looking_ahead(game, _parse_listing(game, listed_weights(text, list(game.weights))), looking)
+    known = {plain_name(rule.name): rule for rule in game.rules} | {rule.token: rule for rule in game.rules}
+
+    def find(word: str) -> Rule | None:
+        return known.get(re.sub(r"^(\d+)-\d+$", r"\1", word)) or known.get(plain_name(word))
+
+    words, note = listed_rules(text, find, [rule.name for rule in game.rules])
+    return _looking_ahead(game, _noted(_parse_listing(game, words), note), looking)
+
+
+def _noted(strategy: Strategy, *notes: str) -> Strategy:
+    return replace(strategy, note=" ".join(note for note in (*notes, strategy.note) if note))
+
+
+def _split_look_ahead(text: str) -> tuple[str, re.Match[str] | None]:
+    looking = _LOOKING_AHEAD.search(text)
+    return text[: looking.start()].rstrip() if looking else text, looking
+
+
+def _looking_ahead(game: "Game", strategy: Strategy, looking: re.Match[str] | None) -> Strategy:
+    return strategy.looking_ahead(int(looking[1] or game.default_effort), int(looking[2] or 0)) if looking else strategy
 
 
 def shipped_files(game: "Game") -> dict[str, Path]:
@@ -111,8 +148,10 @@ def _read_file(game: "Game", path: Path) -> Strategy:
     text = files.read_text(path)
     stored = files.parse_table(text, path, "JSON") if text.lstrip().startswith("{") else None
     try:
-        if stored is None:
-            return _parse_listing(game, " ".join(line for _, line in files.content_lines(text)))
+        if stored is None or not {"format", "game"} & set(stored):
+            return _parse_lines(game, text)
+        if "tables" in stored:
+            raise InputError("these are a study's results, not a strategy. Give the best.json beside it.")
         files.check_format(stored.get("format"), FORMAT, "it")
         if plain_name(str(stored.get("game"))) != plain_name(game.name):
             raise InputError(f"it is a strategy for {stored.get('game')}, not for {game.name}.")
@@ -131,7 +170,7 @@ def _read_file(game: "Game", path: Path) -> Strategy:
             settings = ", ".join(f"{key} {value}" for key, value in variant.items())
             notes.append(f"This strategy was found for another variant ({settings}).")
         strategy = _parse_listing(game, stored.get("weights" if game.weights else "rules", ""))
-        return replace(strategy, note=" ".join(notes))
+        return _noted(strategy, *notes)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -141,7 +180,14 @@ def parse_strategy(game: "Game", given: StrategyLike) -> Strategy:
         _parse_listing(game, dict(given.weights) or given.rules)
         return given
     given = game.source_strategy if given is None else given
+    if isinstance(given, Integral):
+        return _lone_rule(game, given)
+    if isinstance(given, str) and "\n" in given.strip():
+        return _parse_lines(game, files.tidy(given))
     if isinstance(given, str):
+        text, looking = _split_look_ahead(given)
+        if looking:
+            return _looking_ahead(game, parse_strategy(game, text or None), looking)
         name = plain_name(given)
         if name in game.named:
             return replace(_parse_listing(game, game.named[name]), name=name)
@@ -152,15 +198,24 @@ def parse_strategy(game: "Game", given: StrategyLike) -> Strategy:
     return _parse_listing(game, given)
 
 
+def _lone_rule(game: "Game", number: Integral) -> Strategy:
+    """A bare number is more often a count of games, given in the strategy's place."""
+    advice = f"For a number of games, write games={number}."
+    try:
+        return _noted(_parse_listing(game, number), f"This plays rule {number} alone. {advice}")
+    except InputError as error:
+        raise InputError(f"{error} {advice}") from None
+
+
 def _names_a_file(text: str) -> bool:
-    looks_like_one = re.search(r"[/\\]|\.(json|txt|toml)$", text, re.IGNORECASE)
+    looks_like_one = re.search(r"[/\\]|\.(json|txt|toml|csv|tsv)$", text, re.IGNORECASE)
     return bool(looks_like_one) or (not text.isdigit() and files.is_file(text))
 
 
-def save_strategy(path: files.FilePath, game: "Game", strategy: Strategy, study: str) -> None:
-    """Write a strategy file. It names a user's rule and holds none of its code."""
+def strategy_file(game: "Game", strategy: Strategy, study: str) -> bytes:
+    """It names a user's rule and holds none of its code."""
     stored: dict[str, Any] = {"format": FORMAT, "game": game.name, "variant": game.variant, "study": study}
     stored |= {"weights": dict(strategy.weights)} if game.weights else {"rules": [r.name for r in strategy.rules]}
-    if own := {rule.name: rule.fingerprint for rule in strategy.rules if rule.number is None}:
-        stored["own_rules"] = own
-    files.write_text(path, json.dumps(stored, indent=1) + "\n")
+    if strategy.fingerprints:
+        stored["own_rules"] = strategy.fingerprints
+    return json.dumps(stored, indent=1).encode() + b"\n"

@@ -12,6 +12,7 @@ from solitaire_core import playing
 from solitaire_core.games.klondike import mechanics
 from solitaire_core.plans import MOVE_BITS, NO_MOVE
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*cannot finish a game")  # many random lists cannot
 ALL_RULES = range(1, len(sc.Klondike.book) + 1)
 variants = st.builds(sc.Klondike, st.integers(1, 3), st.sampled_from([1, 2, 3, 7, "unlimited"]))
 seeds = st.integers(0, 10**6)
@@ -103,3 +104,9 @@ def test_passes_allow_one_flip_fewer(passes):
 def test_turnbulls_order_wins_its_known_share(draw, passes, rate):
     won = sc.simulate(sc.Klondike(draw, passes), games=200_000).won
     assert won.mean() == pytest.approx(rate, abs=4 * won.sem() + 0.0005)
+
+
+def test_turnbulls_category_13_never_fires_in_his_order():
+    """Its table card could go up alone, so 2, 9 or 11 has moved it first."""
+    fired = sc.firing(sc.Klondike(1, "unlimited"), games=20_000)
+    assert fired.number[fired.moves_a_game == 0].tolist() == [13]

@@ -150,3 +150,62 @@ def test_a_study_notices_a_changed_or_missing_rule(tmp_path):
     assert "'high', which is missing" in run("simulate", "aces-up", "--strategy", saved).stderr
     changed = run_json("simulate", "aces-up", "--strategy", saved, "--rules", tmp_path / "rules.py", "--games", 10)
     assert "The code of high has changed" in changed["note"]
+
+
+def counting(move):
+    return move.discards
+
+
+def forgetful(move):  # noqa: RET503
+    if move.discards > 0:
+        return True
+
+
+@pytest.mark.parametrize(("function", "doubt"), [(counting, "returns a number"), (forgetful, "without a `return`")])
+def test_a_doubtful_answer_is_pointed_out_and_still_plays(function, doubt):
+    with pytest.warns(UserWarning, match=doubt):
+        own = sc.rule(sc.AcesUp)(function)
+    assert plays_like(sc.AcesUp(), [own, 6], "5 6")
+
+
+def adding(move):
+    ranks = [move.card.rank]
+    for rank in ranks:
+        ranks += [rank]
+    return True
+
+
+def doubling(move):
+    ranks = [move.card.rank]
+    for _ in range(60):
+        ranks = ranks + ranks
+    return len(ranks) > 0
+
+
+def repeating(move):
+    ranks = [move.card.rank]
+    return len(ranks * 10**11) > 0
+
+
+def counting_for_ever(move):
+    total = 0
+    for number in range(10**15):
+        total ^= number * number % 7
+    return total > 3
+
+
+@pytest.mark.parametrize(("function", "line"), [(adding, 3), (doubling, 3), (repeating, 2), (counting_for_ever, 2)])
+def test_a_runaway_rule_is_stopped_at_its_line(function, line):
+    with pytest.raises(sc.InputError, match=rf"line {function.__code__.co_firstlineno + line}\).*might never end"):
+        sc.simulate(sc.AcesUp(), [sc.rule(sc.AcesUp)(function), 7])
+
+
+def test_a_list_may_grow_a_little():
+    @sc.rule(sc.AcesUp)
+    def gathering(move):
+        ranks = [0]
+        for top in move.tops:
+            ranks += [top.rank]
+        return max(ranks) == move.card.rank == 14
+
+    assert plays_like(sc.AcesUp(), [gathering, 7], "6 7")

@@ -63,6 +63,7 @@ def test_a_stored_study_resumes_with_its_own_rule(tmp_path):
 def test_a_stored_study_resumes_with_its_own_word_list(tmp_path):
     folder = shutil.copytree(CASES / "stored-word-list", tmp_path / "study")
     journal = (folder / "journal.log").read_bytes()
-    found = sc.run_study(folder / "study.toml", out=folder)
+    with pytest.warns(UserWarning, match="goes on reading just the first word"):
+        found = sc.run_study(folder / "study.toml", out=folder)
     assert (folder / "journal.log").read_bytes() == journal
     assert dict(found.best.weights) == json.loads((CASES / "stored-word-list" / "best.json").read_text())["weights"]

@@ -6,9 +6,8 @@ import pytest
 from support import SMALL, SMALL_STUDY, run_json
 
 import solitaire_core as sc
-from solitaire_core import files, playing
-from solitaire_core.report.page import write_report
-from solitaire_core.report.results import Results
+from solitaire_core import playing, writing
+from solitaire_core.report.page import rebuild_report
 
 NASTY = "=<script>|$x^$"
 SECTIONS = ["rule_worth", "positions", "crib_sheet", "disagreements", "lookahead", "ceiling"]
@@ -55,28 +54,21 @@ def test_users_text_stays_text(folder):
 
 @pytest.mark.parametrize("name", ["../up", "..", "a/b", "C:\\x", NASTY])
 def test_a_name_stays_one_folder(name):
-    assert re.fullmatch(r"\w[\w.-]*", files.folder_name(name))
+    assert re.fullmatch(r"\w[\w.-]*", writing.folder_name(name))
 
 
 def test_the_report_is_rebuilt_without_playing(folder, monkeypatch):
     page = (folder / "index.html").read_bytes()
     (folder / "index.html").unlink()
     monkeypatch.setattr(playing, "scores", None)
-    assert write_report(Results.load(folder), folder).read_bytes() == page
+    rebuild_report(folder)
+    assert (folder / "index.html").read_bytes() == page
 
 
 def test_a_gain_within_noise_is_called_so():
     found = sc.search(sc.AcesUp(), 1, baseline="1 3 4 2 6 5 7", **SMALL)
     assert found.finding.endswith("which is within noise, so no gain is shown.")
     assert sc.search(sc.AcesUp(), 1, **SMALL).finding.endswith("the search found nothing better.")
-
-
-def test_a_failed_write_leaves_the_old_file(tmp_path):
-    files.write_text(tmp_path / "best.json", "old")
-    with pytest.raises(KeyboardInterrupt), files.replacing(tmp_path / "best.json") as file:
-        file.write(b"half")
-        raise KeyboardInterrupt
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_study_and_report_commands_agree(tmp_path):

@@ -185,3 +185,28 @@ def test_a_study_file_however_it_was_saved(tmp_path, encoding):
 @pytest.mark.parametrize("path", sorted((ROOT / "studies").glob("*.toml")), ids=lambda path: path.stem)
 def test_shipped_studies_load_by_name(path):
     assert spec.load_spec(path.stem.upper()).title
+
+
+def test_a_changed_rival_is_tested_again(tmp_path):
+    def rival_score(rival):
+        found = sc.search(GAME, 2, compare=[rival], out=tmp_path, **SMALL | {"test_games": 200})
+        return found.tables["win_rates"].mean_score[2], found._results.facts["tests"]
+
+    high, low = (sc.rule(GAME, name="mine")(test) for test in (lambda m: m.card.rank > 9, lambda m: m.card.rank < 9))
+    rivals = [[high], [high], [low], GAME.strategy("7", lookahead=2), GAME.strategy("7", lookahead=2, seed=1)]
+    scores, tests = zip(*map(rival_score, rivals), strict=True)
+    assert tests == (1, 1, 2, 3, 4)
+    assert scores[2] == sc.simulate(GAME, [low], 200, first_deal=5 * 10**12).score.mean()
+
+
+def test_a_baseline_may_look_ahead():
+    found = sc.search(GAME, 1, baseline="blog+lookahead=2", **SMALL | {"test_games": 50})
+    assert "for blog + look-ahead 2" in found.finding
+
+
+@pytest.mark.parametrize("ending", [b"\n", b"\r\n \n\n", b"\0" * 9000 + b"\n"])
+def test_a_journal_with_a_blank_last_line_resumes(stored, ending):
+    journal = (stored / "journal.log").read_bytes()
+    (stored / "journal.log").write_bytes(journal + ending)
+    assert len(sc.run_study(stored / "study.toml", trials=7, out=stored).study.trials) == 7
+    assert (stored / "journal.log").read_bytes().startswith(journal + b"{")

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from support import CASES, ROOT
 
@@ -32,6 +33,7 @@ def test_ways_to_write_an_order(given):
         (sc.Quiddler(), "vowel=2", "Did you mean 'vowels'"),
         (sc.Quiddler(), "points=nan", "must be a number"),
         (sc.AcesUp(), CASES / "stored" / "best.json", "a strategy for klondike, not for aces-up"),
+        (GAME, 5000, "no rule 5000.*write games=5000"),
     ],
 )
 def test_a_bad_strategy_is_named_with_a_fix(game, given, message):
@@ -88,3 +90,41 @@ def test_tuned_wins_what_it_should(game, at_least, games):
 def test_results_say_what_the_player_knew():
     rates = sc.win_rates(sc.simulate(GAME, {"plain": "1-18", "remembering": "40 1-18"}, 10))
     assert rates.knew.tolist() == ["the cards showing", "the cards seen so far"]
+
+
+@pytest.mark.parametrize("game", [GAME, sc.Quiddler()], ids=str)
+@pytest.mark.parametrize("seed", [0, 4])
+def test_the_text_of_a_look_ahead_strategy_gives_it_back(game, seed, tmp_path):
+    strategy = game.strategy("tuned", lookahead=30, seed=seed)
+    (tmp_path / "s.txt").write_text(f"{strategy}\n")
+    assert game.strategy(str(strategy)) == game.strategy(tmp_path / "s.txt") == strategy != game.strategy("tuned")
+    assert game.strategy("tuned+lookahead") == game.strategy("tuned", lookahead=np.True_)
+
+
+def test_a_count_in_the_strategys_place_is_pointed_out():
+    with pytest.warns(UserWarning, match="rule 50 alone.*games=50.*cannot finish a game"):
+        sc.simulate(GAME, 50, 10)
+
+
+@pytest.mark.parametrize(
+    ("order", "lack"),
+    [
+        ("1-3 5-18", "turns a card"),
+        ("1 2 4-18 52-54", "deals to an empty waste"),
+        ("2-6 9-11 15-18", "moves a deck card"),
+        ("1-8 12 14-18", "plays table cards up"),
+    ],
+)
+def test_a_list_that_cannot_finish_says_so(order, lack):
+    for function in (sc.firing, sc.simulate):
+        with pytest.warns(UserWarning, match=f"no rule in it {lack}"):
+            played = function(sc.Klondike(1, "unlimited"), order, 3000)
+    assert not played.won.any()
+
+
+def test_numpy_values_are_read_as_pythons():
+    order = [3, 1, 7]
+    for start in (list(np.array(order)), np.array(order), np.array([order]), [np.array(order)]):
+        found = sc.search(sc.AcesUp(), 2, start=start, race=np.array([50, 100]), validation_games=9, test_games=9)
+        assert found.tables["trials"].strategy[1] == "3 1 7 2 4 5 6"
+    assert sc.simulate(sc.Quiddler(), {"points": np.int64(1)}, 5).strategy[0] == "points=1.0"

@@ -2,13 +2,16 @@
 
 import atexit
 import gc
+import logging
 import os
 import sys
+import warnings
+from pathlib import Path
 
 from solitaire_core.errors import InputError
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
-_BAD_PATHS = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError)
+_BAD_PATHS = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
 
 
 def _stop(status: int, message: str) -> None:
@@ -29,14 +32,26 @@ def _run() -> None:
     commands.app(prog_name="solitaire")
 
 
-def main() -> None:
+def _set_up_the_console() -> None:
     if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="replace")  # a console may lack a character of some user's name
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a character of some user's name
     os.environ["MPLBACKEND"] = "agg"
+    warnings.formatwarning = lambda message, *place, **source: f"Warning: {message}\n"
+    logging.disable(logging.CRITICAL)  # Dask logs pages of traceback for a fault that we tell in a line
+
+
+def main() -> None:
+    _set_up_the_console()
     try:
         _run()
     except InputError as error:
         _stop(BAD_INPUT, f"Error: {error}")
+    except MemoryError:
+        _stop(FAILED, "Error: This needs more memory than is free. Ask for less at a time, or use fewer --workers.")
+    except PermissionError as error:
+        held = "If another program, such as Excel, has it open, close it there and run the same command again."
+        advice = held if Path(error.filename or "").is_file() else "Give another --out."
+        _stop(BAD_INPUT, f"Error: Cannot write {error.filename}: {error.strerror}. {advice}")
     except _BAD_PATHS as error:
         _stop(BAD_INPUT, f"Error: Cannot write {error.filename}: {error.strerror}. Give another --out.")
     except OSError as error:

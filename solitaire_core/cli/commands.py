@@ -1,6 +1,6 @@
 """The commands."""
 
-import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ import pandas as pd
 import typer
 
 import solitaire_core as sc
-from solitaire_core import files, hinting, simulation, solving, stats
+from solitaire_core import hinting, simulation, solving, stats, writing
 from solitaire_core.cli import options as o
 from solitaire_core.cli import output
 from solitaire_core.deal_files import choose_deals, deal_texts, given_deals
@@ -17,7 +17,7 @@ from solitaire_core.errors import InputError, whole_number
 from solitaire_core.game import Game
 from solitaire_core.pool import open_pool
 from solitaire_core.report import words
-from solitaire_core.report.results import Results, report_folder
+from solitaire_core.report.results import PAGE, Results, report_folder
 from solitaire_core.strategy import Strategy
 
 LOOKAHEAD_GAMES = 200
@@ -55,19 +55,18 @@ def study(
         name, trials=trials, out=out, own_rules=o.own_rules(rule_files), workers=workers, scheduler=scheduler
     )
     assert found.report
-    _study_summary(Results.load(found.report.parent), found.report, as_json)
+    _study_summary(found._results, found.report, as_json)
 
 
 @app.command()
 def report(name: o.Study, out: o.StudyOut = None, as_json: o.Json = False) -> None:
     """Write a study's report again, from its stored results."""
-    from solitaire_core.report.page import write_report
+    from solitaire_core.report.page import rebuild_report
     from solitaire_core.searching.spec import find_study
 
     folder = out or report_folder(name, None)
     folder = folder if out or folder.is_dir() else report_folder(find_study(name).stem, None)
-    results = Results.load(folder)
-    _study_summary(results, write_report(results, folder), as_json)
+    _study_summary(rebuild_report(folder), folder / PAGE, as_json)
 
 
 def _play(
@@ -173,8 +172,8 @@ def replay(
         codes = given_deals(game, deals).codes
         which = game.deck.decode(codes[whole_number("With --deals, --deal", which, 0, len(codes) - 1)])
     players = None if solution and not strategy else o.players(game, strategy, lookahead, effort)
-    with warnings.catch_warnings(action="ignore"):  # the strategies' notes have been told
-        shown = sc.replay(game, players, which, seed=seed, solution=solution, budget=budget, find_mistake=find_mistake)
+    players = players and {name: replace(player, note="") for name, player in players.items()}  # told already
+    shown = sc.replay(game, players, which, seed=seed, solution=solution, budget=budget, find_mistake=find_mistake)
     data = {"cards": shown.cards, "results": output.records(shown.results), "steps": output.records(shown.steps)}
     lines = [repr(shown), f"Viewer: {out}"] if out else [str(shown)]
     if hints is not None:
@@ -196,7 +195,7 @@ def hint(
 ) -> None:
     """Rate each move in a position that you typed."""
     (player,) = o.players(game, [strategy], False, None).values()
-    rated = sc.hints(game, position, player, samples=samples)
+    rated = sc.hints(game, position, replace(player, note=""), samples=samples)
     output.emit(as_json, {"hints": output.records(rated)}, _hint_lines(rated))
 
 
@@ -219,8 +218,8 @@ def solve(
         game, games, seed=seed, first_deal=first_deal, deals=deals, budget=budget, workers=workers, scheduler=scheduler
     )
     if out:
-        with files.replacing(out) as file:
-            file.write(files.csv_bytes(solved))
+        with writing.replacing(out, earlier_output=output.RESULTS_OPENING) as file:
+            file.write(writing.csv_bytes(solved))
     (share,) = output.records(sc.winnable_share(solved))
     counts = ", ".join(f"{share[verdict]:,} {verdict}" for verdict in solving.VERDICTS.values())
     lines = [
@@ -248,7 +247,7 @@ def deals(
         for text in texts:
             typer.echo(text, nl=False)
         return
-    with files.replacing(out) as file:
+    with writing.replacing(out, earlier_output=writing.UNRECOGNISABLE) as file:
         file.writelines(text.encode() for text in texts)
 
 

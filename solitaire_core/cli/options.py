@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from solitaire_core import files
 from solitaire_core.errors import InputError
 from solitaire_core.game import Game
 from solitaire_core.games import GAMES, make_game
@@ -41,8 +42,12 @@ _GAME_OPTIONS = {
         bool | None, typer.Option(help="Quiddler: 'A' and 'I' are words. By default they are.")
     ],
     "wordlist": Annotated[str | None, typer.Option(help="Quiddler: 'full' (default), 'common', or a file.")],
+    "keep_capitalised": Annotated[
+        bool | None, typer.Option("--keep-capitalised", help="Quiddler: keep a word list's capitalised entries.")
+    ],
     "rule_files": RuleFiles,
 }
+_INPUTS = {name: f"--{name}" for name in ("deals", "deal", "strategy", "wordlist")} | {"rule_files": "--rules"}
 _GameName = Annotated[str, typer.Argument(metavar="GAME", help=f"One of: {', '.join(GAMES)}.")]
 
 
@@ -54,11 +59,25 @@ def own_rules(paths: list[Path] | None) -> list[Rule]:
     return [rule for path in paths or () for rule in load_rules(path)]
 
 
+def _check_out_is_no_input(options: dict[str, Any], converts: bool) -> None:
+    """Deals may be converted in place, as the old file is then kept aside."""
+    out = options.get("out")
+    if not out or not files.is_file(out):
+        return
+    for name in _INPUTS.keys() - {"deals"} if converts else _INPUTS:
+        given = options.get(name)
+        for text in given if isinstance(given, list | tuple) else [given]:
+            path = Path(str(text).partition("+lookahead")[0].strip())
+            if text and files.is_file(path) and path.expanduser().samefile(out.expanduser()):
+                raise InputError(f"--out {out} would replace the file that {_INPUTS[name]} reads. Give another --out.")
+
+
 def takes_a_game(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the GAME argument and every game's flags, and hand it the game that they describe."""
 
     @functools.wraps(command)
     def with_game(game: str, **options: Any) -> None:
+        _check_out_is_no_input(options, converts=command.__name__ == "deals")
         settings = {name: options.pop(name) for name in _GAME_OPTIONS}
         rules = own_rules(settings.pop("rule_files"))
         made = make_game(game, {name: value for name, value in settings.items() if value is not None}, rules)
@@ -82,7 +101,7 @@ def players(
     split = [
         (text and text.removesuffix("+lookahead"), (text or "").endswith("+lookahead")) for text in given or [None]
     ]
-    all_look = (lookahead or effort is not None) and not any(marked for _, marked in split)
+    all_look = (lookahead or effort is not None) and not any("+lookahead" in (text or "") for text in given or ())
     for text, marked in split:
         looks: bool | int = (True if effort is None else effort) if marked or all_look else False
         strategy = game.strategy(text, lookahead=looks)

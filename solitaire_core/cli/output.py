@@ -12,13 +12,14 @@ import pandas as pd
 import typer
 from numba.core import event
 
-from solitaire_core import files
+from solitaire_core import writing
 from solitaire_core.deals import Deals
 from solitaire_core.game import Game
 from solitaire_core.report import words
 from solitaire_core.simulation import row_frame
 from solitaire_core.strategy import Strategy
 
+RESULTS_OPENING = r"\A\W{0,9}deal\W{1,3}(won|verdict)\b"  # of our CSV files, also once a spreadsheet has saved them
 Chunks = Iterable[tuple[Deals, np.ndarray]]
 
 
@@ -74,8 +75,8 @@ def wrapped(text: str, first: str = "", indent: int = 0) -> str:
 
 def also_to_csv(path: Path, game: Game, strategies: dict[str, Strategy], chunks: Chunks) -> Chunks:
     """Pass the chunks on, writing their rows as they go by."""
-    with files.replacing(path) as file:
+    with writing.replacing(path, earlier_output=RESULTS_OPENING) as file:
         for number, (part, scores) in enumerate(chunks):
             rows = row_frame(game, strategies, part, scores).sort_values("deal", kind="stable")
-            file.write(files.csv_bytes(rows, header=not number))
+            file.write(writing.csv_bytes(rows, header=not number))
             yield part, scores

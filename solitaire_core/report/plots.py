@@ -11,13 +11,15 @@ from matplotlib.axes import Axes
 from matplotlib.colors import SymLogNorm
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from solitaire_core.errors import shorten
-from solitaire_core.stats import WITHIN_NOISE
+from solitaire_core.errors import InputError, one_of, shorten
+from solitaire_core.runs import by_strategy, counts_of, need
+from solitaire_core.stats import OBJECTIVES, WITHIN_NOISE
 
 __all__ = ["differences", "effort", "firing", "positions", "progress", "rule_worth", "scores", "stranded", "win_rates"]
 
 PALETTE = sns.color_palette("colorblind")
 _GREY = "0.6"
+_CHANGE = ["difference", "ci_low", "ci_high", "verdict"]
 
 
 def _axes(ax: Axes | None, rows: int = 0, width: float = 7.5) -> Axes:
@@ -33,6 +35,14 @@ def _plain(texts: Iterable[Any]) -> list[str]:
     return ["\n".join(shorten(line, 48) for line in str(text).split("\n")).replace("$", r"\$") for text in texts]
 
 
+def _objective(table: pd.DataFrame, otherwise: str = "win_rate") -> str:
+    if "objective" not in table:
+        return one_of("objective", otherwise, OBJECTIVES)
+    if table["objective"].nunique() > 1:
+        raise InputError("This table mixes win rates with mean scores. Plot them one at a time.")
+    return table["objective"].iloc[0]
+
+
 def _intervals(ax: Axes, labels: Iterable[Any], values: Any, low: Any, high: Any, clear: Any = True) -> None:
     places = np.arange(len(values))
     colours = [PALETTE[0] if is_clear else _GREY for is_clear in np.broadcast_to(clear, places.shape)]
@@ -44,6 +54,7 @@ def _intervals(ax: Axes, labels: Iterable[Any], values: Any, low: Any, high: Any
 
 def win_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `win_rates`. Where the players knew different things, each label says what."""
+    need(rates, ["strategy", "win_rate", "ci_low", "ci_high"], "win_rates")
     ax = _axes(ax, len(rates))
     labels = rates["strategy"].astype(str)
     if "knew" in rates and rates["knew"].nunique() > 1:
@@ -67,7 +78,9 @@ def _changes(ax: Axes, labels: Iterable[Any], table: pd.DataFrame, objective: st
 
 
 def differences(comparison: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate") -> Axes:
-    """From `compare`."""
+    """From `compare`. The table says which objective it is of; `objective` is for one that does not."""
+    need(comparison, ["strategy", "baseline", *_CHANGE], "compare")
+    objective = _objective(comparison, objective)
     ax = _axes(ax, len(comparison) + 1)
     labels = comparison["strategy"].astype(str) + "\n− " + comparison["baseline"].astype(str)
     _changes(ax, labels, comparison, objective, "Paired difference in {}")
@@ -76,12 +89,10 @@ def differences(comparison: pd.DataFrame, ax: Axes | None = None, objective: str
 
 def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> Axes:
     """The histogram of scores, from `simulate`."""
-    ax = _axes(ax)
-    counts = (
-        runs.assign(games=runs.get("games", 1))
-        .groupby(["strategy", "score"], observed=True, sort=False, as_index=False)["games"]
-        .sum()
-    )
+    need(runs, ["strategy", "score"], "simulate")
+    checked = pd.concat(by_strategy(runs.assign(won=False)).values())
+    by_score = checked.assign(games=counts_of(checked)).groupby(["strategy", "score"], observed=True, sort=False)
+    ax, counts = _axes(ax), by_score["games"].sum().reset_index()
     counts["strategy"] = _plain(counts["strategy"])
     sns.histplot(
         counts, x="score", weights="games", hue="strategy", discrete=True, stat="probability", common_norm=False,
@@ -95,6 +106,11 @@ def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> 
 
 def progress(trials: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate", maximize: bool = True) -> Axes:
     """From a search's `tables["trials"]`. The worst of the dropped trials lie outside the frame."""
+    need(trials, ["trial", "finished", "value"], "search(...).tables['trials']")
+    objective, maximize = (
+        _objective(trials, objective),
+        trials["maximize"].iloc[0] if "maximize" in trials else maximize,
+    )
     ax, finished = _axes(ax), trials[trials["finished"]]
     dropped, best = trials[~trials["finished"]], finished["value"].cummax() if maximize else finished["value"].cummin()
     if len(dropped):
@@ -127,6 +143,7 @@ def progress(trials: pd.DataFrame, ax: Axes | None = None, objective: str = "win
 
 def firing(fired: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `firing`; a `strategy` column sets several side by side."""
+    need(fired, ["rule", "moves_a_game"], "firing")
     fired = fired.sort_values("moves_a_game", ascending=False, kind="stable")
     ax, by = _axes(ax, fired["rule"].nunique() + 2), {}
     if "strategy" in fired:
@@ -145,11 +162,10 @@ def firing(fired: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def rule_worth(worth: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `rule_worth`."""
+    need(worth, ["rule", "moves_a_game", *_CHANGE], "rule_worth")
     ax = _axes(ax, len(worth) + 1)
     ax.set_xscale("symlog", linthresh=0.1)
-    _changes(
-        ax, worth["rule"], worth, worth["objective"].iloc[0], "Change in {} without the rule (logarithmic beyond 0.1)"
-    )
+    _changes(ax, worth["rule"], worth, _objective(worth), "Change in {} without the rule (logarithmic beyond 0.1)")
     ax.xaxis.set_major_formatter("{x:g}")
     beside = ax.secondary_yaxis("right")
     beside.set_ticks(range(len(worth)), worth["moves_a_game"].map("{:.2f}".format))
@@ -159,8 +175,9 @@ def rule_worth(worth: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `position_effects`. A change that is within noise is drawn as none."""
+    need(effects, ["rule", "moved_to", *_CHANGE], "position_effects")
     rules = list(effects["rule"].unique())
-    scale, unit = (100, "win rate (points)") if effects["objective"].iloc[0] == "win_rate" else (1, "mean score")
+    scale, unit = (100, "win rate (points)") if _objective(effects) == "win_rate" else (1, "mean score")
     clear = effects.assign(shown=scale * effects["difference"].where(effects["verdict"] != WITHIN_NOISE, 0))
     grid = clear.pivot(index="rule", columns="moved_to", values="shown").loc[rules]
     ax, limit = _axes(ax, len(rules) + 2, width=8.5), max(float(clear["shown"].abs().max()), 0.2)
@@ -184,6 +201,7 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def stranded(cards: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `stranded_cards`; a `strategy` column sets several side by side."""
+    need(cards, ["card", "share", "ci_low", "ci_high"], "stranded_cards")
     ax, order = _axes(ax, width=9), list(cards["card"].unique())
     groups = list(cards.groupby("strategy", sort=False)) if "strategy" in cards else [(None, cards)]
     for i, (name, rows) in enumerate(groups):
@@ -208,6 +226,7 @@ def stranded(cards: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def effort(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `win_rates`, with a column `effort` that is 0 for the strategy without look-ahead."""
+    need(rates, ["effort", "win_rate", "ci_low", "ci_high"], "win_rates")
     ax, plain, looking = _axes(ax), rates[rates["effort"] == 0], rates[rates["effort"] > 0]
     for row in plain.itertuples():
         ax.axhspan(row.ci_low, row.ci_high, color=_GREY, alpha=0.25, linewidth=0)

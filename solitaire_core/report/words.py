@@ -12,7 +12,7 @@ _DIFFERENCE = ("difference", "ci_low", "ci_high")
 
 
 def _number(value: float | None, pattern: str) -> str:
-    return "?" if value is None or math.isnan(value) else format(value, pattern).replace("-", "−")
+    return "?" if value is None or math.isnan(value) else format(value, pattern)
 
 
 def interval(value: float, low: float, high: float, pattern: str = ".2f", unit: str = "", prefix: str = "") -> str:

@@ -52,7 +52,7 @@ class Evidence:
 
     @property
     def baseline_name(self) -> str:
-        return self.spec.baseline.name or "baseline"
+        return self.spec.baseline.label if self.spec.baseline.name else "baseline"
 
     def test_deals(self, count: int) -> SeededDeals:
         return self.spec.deals("test", count, self.test_number)
@@ -68,7 +68,9 @@ class Evidence:
     def test(self) -> Tables:
         spec, game = self.spec, self.spec.game
         players = {self.baseline_name: spec.baseline, BEST: self.best}
-        players |= {other.label: other for other in spec.compare if other.label not in players}
+        for other in spec.compare:
+            if players.setdefault(other.label, other) != other:  # one name, as for look-ahead with two seeds
+                players[str(other)] = other
         deals = self.test_deals(spec.test_games)
         # With the winner first, its gain over every other strategy is paired.
         counts = tally(game, {BEST: self.best} | players, deals, self.pool, "testing")
@@ -81,7 +83,9 @@ class Evidence:
             tables[f"{objective}_gains"] = stats.reversed_pairs(stats.compare(counts, objective=objective))
         if game.book:
             on = self._on(self.test_deals(min(_FIRING_GAMES, deals.count)))
-            fired = [explain.firing(game, players[name], **on).assign(strategy=name) for name in list(players)[:2]]
+            fired = [
+                explain.firing(game, players[name].rules, **on).assign(strategy=name) for name in list(players)[:2]
+            ]
             tables["firing"] = pd.concat(fired, ignore_index=True)
         else:
             ours, theirs = dict(self.best.weights), dict(spec.baseline.weights)

@@ -1,20 +1,22 @@
 """What a study is to do, from Python's arguments or from a TOML file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 from solitaire_core import files
 from solitaire_core.deals import MOST_GAMES, SeededDeals
 from solitaire_core.errors import InputError, one_of, plain_name, unknown, whole_number
-from solitaire_core.game import Game
+from solitaire_core.game import Game, check_game
 from solitaire_core.games import make_game
 from solitaire_core.plans import MOST_RULES
 from solitaire_core.rulebook import Rule
 from solitaire_core.searching.spaces import OrderSpace, Space, WeightSpace
+from solitaire_core.simulation import one_strategy
 from solitaire_core.stats import OBJECTIVES
 from solitaire_core.strategy import MOST_EFFORT, Strategy
 from solitaire_core.strategy_text import parse_rules
@@ -39,7 +41,8 @@ _TOP_KEYS = ("title", "trials", "seed", "objective", "sampler", "weights", "star
 
 
 def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
+    is_a_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
+    return list(value) if is_a_list else [value]
 
 
 @dataclass
@@ -74,8 +77,7 @@ class Spec:
     efforts: Sequence[int] = ()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.game, Game):
-            raise InputError(f"A search needs a game, such as sc.Klondike(), not {self.game!r}.")
+        check_game(self.game)
         if not isinstance(self.title, str):
             raise InputError(f"title must be text, not {self.title!r}.")
         self.objective = one_of("objective", self.objective, OBJECTIVES)
@@ -87,12 +89,13 @@ class Spec:
         if not self.race or any(before >= after for before, after in pairwise(self.race)):
             raise InputError(f"race must list rising numbers of deals, such as [2000, 8000], not {self.race}.")
         self.efforts = sorted({whole_number("Each effort", e, 1, MOST_EFFORT) for e in _listed(self.efforts)})
-        if isinstance(self.margin, bool) or not isinstance(self.margin, int | float) or not 0 <= self.margin < 60:
+        if isinstance(self.margin, bool) or not isinstance(self.margin, Real) or not 0 <= float(self.margin) < 60:
             raise InputError(f"margin must be a number of 0 or more, such as 0.002, not {self.margin!r}.")
+        self.margin = self.margin if isinstance(self.margin, int) else float(self.margin)
         self.sections = [self._checked_section(section) for section in _listed(self.sections)]
-        self.baseline = self.game.strategy(self.baseline)
+        self.baseline = one_strategy(self.game, self.baseline)
         self.start = [self.game.strategy(given) for given in self._strategies(self.start)]
-        self.compare = [self.game.strategy(given) for given in self._strategies(self.compare)]
+        self.compare = [one_strategy(self.game, given) for given in self._strategies(self.compare)]
         if self.sampler == "exhaustive":
             next(self.space.everything())
         self.identity()  # builds the space, so that a fault shows before any work
@@ -101,7 +104,7 @@ class Spec:
     def _strategies(given: Any) -> list[Any]:
         """A list of strategies, where a list of single rules is one strategy."""
         listed = _listed(given)
-        return [listed] if any(isinstance(item, int | Rule) for item in listed) else listed
+        return [listed] if any(isinstance(item, Integral | Rule) for item in listed) else listed
 
     def _checked_section(self, given: object) -> str:
         section, game = one_of("report section", given, SECTIONS), self.game
@@ -116,9 +119,12 @@ class Spec:
     def space(self) -> Space:
         game, lists = self.game, {key: getattr(self, key) for key in _TABLES["rules"]}
         if game.weights:
-            if any(lists.values()):
+            if any(_listed(given) for given in lists.values() if given is not None):
                 raise InputError(f"{game.title} has weights, not rules to order. List them as weights = [...].")
-            chosen = [one_of("weight", name, game.weights) for name in _listed(self.weights or list(game.weights))]
+            chosen = [
+                one_of("weight", name, game.weights)
+                for name in _listed(() if self.weights is None else self.weights) or game.weights
+            ]
             return WeightSpace({name: weight for name, weight in game.weights.items() if name in chosen})
         if self.weights is not None:
             raise InputError(f"{game.title} has rules to order, not weights. List them under [rules].")
@@ -142,7 +148,7 @@ class Spec:
     def parse(self, text: str) -> Strategy:
         """A trial's strategy from its stored text."""
         by_token = {rule.token: rule for rule in self.space.rules}
-        return self.game.strategy([by_token[token] for token in text.split()] if by_token else text)
+        return Strategy(tuple(by_token[token] for token in text.split())) if by_token else self.game.strategy(text)
 
     def identity(self) -> dict[str, Any]:
         """All that a trial's value depends on. Trials may share a study only if this is the same."""

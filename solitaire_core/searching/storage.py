@@ -6,11 +6,12 @@ small file under an OS lock, which dies with its process. So nothing is ever lef
 
 import json
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 import optuna
 from filelock import FileLock, Timeout
@@ -22,12 +23,56 @@ from solitaire_core.files import check_format
 
 Direction = Literal["minimize", "maximize"]
 JOURNAL, STUDY_NAME = "journal.log", "solitaire"
+_OPENING, _TRIAL_OPENING = b'{"op_code":0,', b'\n{"op_code":4,'  # of Optuna's lines for a new study and a new trial
 _POLL_SECONDS = 0.002
 _CHANGES = {"own_rules": "the code of own rule", "game_version": "the game's version", "variant": "the variant's"}
 
 
+def _damaged(journal: Path) -> InputError:
+    return InputError(
+        f"{journal} is damaged before its last line, or is not a study's journal. "
+        "It was left as it is. Restore it from a copy, or start afresh with another --out."
+    )
+
+
+def holds_a_study(journal: Path) -> bool:
+    """False if there is no journal yet. A file of that name that no study wrote is refused."""
+    if not journal.exists():
+        return False
+    with journal.open("rb") as file:
+        first = file.readline(4096)
+    is_ours = f'"study_name":"{STUDY_NAME}"'.encode() in first
+    is_torn = len(first) < 200 and b"\n" not in first and _OPENING.startswith(first[: len(_OPENING)])
+    if not is_ours and not is_torn:
+        raise _damaged(journal)
+    return is_ours
+
+
+def stored_identity(folder: Path) -> dict[str, Any]:
+    """The settings of the study in a folder, if there is one. They are on its journal's second line."""
+    with suppress(OSError, ValueError, LookupError, TypeError), (folder / JOURNAL).open("rb") as file:
+        file.readline(4096)
+        return dict(json.loads(file.readline(2**20))["user_attr"]["identity"])
+    return {}
+
+
+def stored_trials(folder: Path) -> int:
+    journal = folder / JOURNAL
+    return journal.read_bytes().count(_TRIAL_OPENING) if journal.exists() else 0
+
+
+def _end_of_last_entry(file: IO[bytes]) -> int:
+    size, window = file.seek(0, os.SEEK_END), 4096
+    while True:
+        start = file.seek(max(size - window, 0))
+        ends = [entry_end.end() for entry_end in re.finditer(rb"}\s*?\n", file.read())]
+        if ends or not start:
+            return start + max(ends, default=0)
+        window *= 4
+
+
 class _MendingLock:
-    """The journal's lock. It first cuts off a torn last line: writing after one would spoil the file."""
+    """The journal's lock. It first cuts off a torn or blank last line: writing after one would spoil the file."""
 
     def __init__(self, journal: Path, lock: FileLock) -> None:
         self.journal, self.lock = journal, lock
@@ -36,14 +81,8 @@ class _MendingLock:
         self.lock.acquire(poll_interval=_POLL_SECONDS)
         try:
             with self.journal.open("r+b") as file:
-                size = whole = file.seek(0, os.SEEK_END)
-                while whole:
-                    start = file.seek(max(whole - 4096, 0))
-                    line_end = file.read(whole - start).rfind(b"\n")
-                    whole = start + line_end + 1
-                    if line_end >= 0:
-                        break
-                if whole < size:
+                whole = _end_of_last_entry(file)
+                if whole < file.seek(0, os.SEEK_END):
                     file.truncate(whole)
         except BaseException:
             self.lock.release()
@@ -83,12 +122,12 @@ class Store:
         mending: Any = _MendingLock(journal, self._lock)
         with self.exclusive(), quiet_optuna():
             try:
-                self._storage = optuna.storages.JournalStorage(JournalFileBackend(str(journal), mending))
+                backend = JournalFileBackend(str(journal), mending)
+                mending.acquire()
+                mending.release()
+                self._storage = optuna.storages.JournalStorage(backend)
             except (ValueError, KeyError, TypeError, AssertionError):
-                raise InputError(
-                    f"{folder / JOURNAL} is damaged before its last line, or is not a study's journal. "
-                    "It was left as it is. Restore it from a copy, or start afresh with another --out."
-                ) from None
+                raise _damaged(folder / JOURNAL) from None
             if not self._storage.get_all_studies():
                 optuna.create_study(storage=self._storage, study_name=STUDY_NAME, direction=direction)
             self.study = optuna.load_study(storage=self._storage, study_name=None)

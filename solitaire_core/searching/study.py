@@ -18,20 +18,19 @@ from solitaire_core.errors import unknown
 from solitaire_core.game import Game
 from solitaire_core.pool import Pool, open_pool, progress_bar
 from solitaire_core.replays import replay
-from solitaire_core.report.results import EXAMPLES, Results, pack, report_folder
+from solitaire_core.report.results import EXAMPLES, FILE, PAGE, STRATEGY_FILE, Results, own_folder, pack, report_folder
 from solitaire_core.report.words import finding
 from solitaire_core.rulebook import Rule
 from solitaire_core.searching import evidence
+from solitaire_core.searching.folder import check_is_free, check_is_no_shorter
 from solitaire_core.searching.racing import Race
 from solitaire_core.searching.spec import Spec, load_spec
-from solitaire_core.searching.storage import Store
+from solitaire_core.searching.storage import Store, stored_identity
 from solitaire_core.searching.trials import Search
 from solitaire_core.simulation import score_matrix
 from solitaire_core.strategy import Strategy
-from solitaire_core.strategy_text import save_strategy
+from solitaire_core.strategy_text import strategy_file
 from solitaire_core.version import __version__
-
-STRATEGY_FILE = "best.json"
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,15 +40,22 @@ class SearchResult:
     finding: str
     tables: dict[str, pd.DataFrame]  # all that the report shows, by the name of its CSV file
     report: Path | None  # the page, if the search was given a folder
+    _results: Results = dataclasses.field(compare=False)
 
     def __repr__(self) -> str:
         return self.finding
 
 
+def _as_tested(rival: Strategy, spec: Spec) -> list[str]:
+    """All that a rival's results depend on. The code of a rule that is searched is in the study's identity."""
+    searched = spec.identity()["own_rules"].values()
+    return [rival.name, str(rival), *(code for code in rival.fingerprints.values() if code not in searched)]
+
+
 def _test_once(search: Search, pool: Pool) -> dict[str, Any]:
     """The stored test of this very search, or a new one on deals that no earlier test used."""
     spec, store = search.spec, search.store
-    rivals = [[strategy.name, str(strategy)] for strategy in (spec.baseline, *spec.compare)]
+    rivals = [_as_tested(strategy, spec) for strategy in (spec.baseline, *spec.compare)]
     asked = [len(search.trials), spec.finalists, spec.validation_games, spec.test_games, rivals]
     last = store.get("last test")
     if last and last["asked"] == asked:
@@ -91,16 +97,27 @@ def _facts(spec: Spec, measured: evidence.Evidence) -> dict[str, Any]:
     }
 
 
-def _save_examples(measured: evidence.Evidence, folder: Path) -> None:
+def _examples(measured: evidence.Evidence) -> dict[str, bytes]:
     game, deals = measured.spec.game, measured.test_deals(min(measured.spec.test_games, 5_000))
     won = score_matrix(game, [measured.best], deals, measured.pool)[0] == game.winning_score
-    best = dataclasses.replace(measured.best, name=evidence.BEST)
+    best, pages = dataclasses.replace(measured.best, name=evidence.BEST, note=""), {}
     for name, matching in zip(EXAMPLES, (won, ~won), strict=True):
-        if not matching.any():
-            (folder / name).unlink(missing_ok=True)
-            continue
-        deal = deals.first + int(np.argmax(matching))
-        replay(game, best, deal, seed=deals.seed, find_mistake="ceiling" in measured.spec.sections).save(folder / name)
+        if matching.any():
+            deal, solving = deals.first + int(np.argmax(matching)), "ceiling" in measured.spec.sections
+            pages[name] = replay(game, best, deal, seed=deals.seed, find_mistake=solving)._page()
+    return pages
+
+
+def _write(results: Results, measured: evidence.Evidence, folder: Path) -> None:
+    from solitaire_core.report.page import report_files  # seaborn is slow to import
+
+    spec, examples = measured.spec, _examples(measured)
+    outputs = {FILE: results.as_bytes(), STRATEGY_FILE: strategy_file(spec.game, measured.best, spec.name)}
+    outputs |= examples | report_files(results, examples)
+    own = own_folder(folder)
+    for name, content in outputs.items():
+        own.write(name, content)
+    own.keep_only(outputs)
 
 
 def _finish(search: Search, pool: Pool, folder: Path | None) -> SearchResult:
@@ -113,16 +130,10 @@ def _finish(search: Search, pool: Pool, folder: Path | None) -> SearchResult:
         if store.get(key) is None:
             store.put(key, pack(measure()))
         tables |= store.get(key)
-    results, page = Results(_facts(spec, measured), tables), None
+    results = Results(_facts(spec, measured), tables)
     if folder:
-        from solitaire_core.report.page import write_report  # seaborn is slow to import
-
-        files.remove_partial_files(folder)
-        results.save(folder)
-        save_strategy(folder / STRATEGY_FILE, spec.game, measured.best, spec.name)
-        _save_examples(measured, folder)
-        page = write_report(results, folder)
-    return SearchResult(measured.best, store.study, finding(results), results.tables, page)
+        _write(results, measured, folder)
+    return SearchResult(measured.best, store.study, finding(results), results.tables, folder and folder / PAGE, results)
 
 
 def _search_and_finish(search: Search, pool: Pool, folder: Path | None) -> SearchResult:
@@ -136,6 +147,10 @@ def _search_and_finish(search: Search, pool: Pool, folder: Path | None) -> Searc
 
 
 def _run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Any) -> SearchResult:
+    if folder:
+        spec.game = spec.game.as_stored(stored_identity(folder).get("variant", {}))
+        check_is_free(folder, spec.identity())
+        check_is_no_shorter(folder, spec.trials)
     with open_pool(workers, scheduler) as pool:
         race = Race(spec, pool)
         store = Store(folder or Path(tempfile.mkdtemp(prefix="solitaire-")), spec.identity(), race.direction)

@@ -92,4 +92,5 @@ class Search:
             (trial.number, trial.state == TrialState.COMPLETE, attrs["games"], trial.value, attrs["strategy"])
             for trial, attrs in ((trial, trial.user_attrs) for trial in self.trials)
         ]
-        return pd.DataFrame(rows, columns=["trial", "finished", "games", "value", "strategy"])
+        table = pd.DataFrame(rows, columns=["trial", "finished", "games", "value", "strategy"])
+        return table.assign(objective=self.spec.objective, maximize=self.race.sign > 0)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from solitaire_core.replays import Line
 
 CARD_HEIGHT = 1.4
+OPENING = "<solitaire-replay-"  # near the start of every saved page
 _SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">

@@ -1,5 +1,6 @@
 """Klondike, as Bill Turnbull's Solitaire Tester plays it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,11 +11,14 @@ from solitaire_core.compiling import Record
 from solitaire_core.engine import Engine
 from solitaire_core.errors import InputError, whole_number
 from solitaire_core.game import Game, Pile, Published, Solution
-from solitaire_core.games.klondike import drawing, forms, mechanics, player, position, solver, view
+from solitaire_core.games.klondike import drawing, forms, player, position, solver, view
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.rulebook import Rule
 from solitaire_core.strategy import Strategy
 
 UNLIMITED = "unlimited"
 _STAKE, _PAY = 52, 5
+_DEALS_OVER_A_CARD, _ACES_ONLY = {16, 52, 53, 54}, {2}  # rule numbers
 
 # Win rate and Vegas return over 10,000 deals, from roziturnbull.com/bill/Solitaire/solitaire.htm.
 _TURNBULLS_FIGURES = {
@@ -37,7 +41,7 @@ class Klondike(Game):
     version = 1
     deck = STANDARD_DECK
     engine = Engine(player)
-    winning_score = mechanics.WIN
+    winning_score = m.WIN
     higher_is_better = True
     score_name = "cards on the foundations"
     source_strategy = "turnbull"
@@ -70,7 +74,7 @@ class Klondike(Game):
 
     @property
     def _pass_limit(self) -> int:
-        return mechanics.UNLIMITED if self.passes == UNLIMITED else int(self.passes)
+        return m.UNLIMITED if self.passes == UNLIMITED else int(self.passes)
 
     def __str__(self) -> str:
         return f"Klondike, draw {self.draw}, {self.passes} pass{'' if self.passes == 1 else 'es'}"
@@ -81,6 +85,22 @@ class Klondike(Game):
             30 if passes == UNLIMITED else min(int(passes), 30) for passes in (self.passes, variant["passes"])
         )
         return abs(ours - theirs) + 2 * abs(self.draw + 0.1 - variant["draw"])  # draw 2 is nearer 3
+
+    def flaw(self, rules: Sequence[Rule]) -> str:
+        numbers = {
+            action: {rule.number for rule in rules if rule.action == action} for action in range(m.OFFERED_ACTIONS)
+        }
+        needs = {
+            "turns a card": numbers[m.TURN],
+            "deals to an empty waste": numbers[m.DEAL] - _DEALS_OVER_A_CARD,
+            "moves a deck card": numbers[m.DECK_UP]
+            | numbers[m.DECK_DOWN]
+            | numbers[m.UP_THEN_DECK]
+            | numbers[m.DOWN_FOR_DECK],
+            "plays table cards up": numbers[m.TABLE_UP] - _ACES_ONLY | numbers[m.SPLIT] | numbers[m.UP_THEN_DECK],
+        }
+        lacking = [need for need, found in needs.items() if not found]
+        return f"This list cannot finish a game: no rule in it {', or '.join(lacking)}." if lacking else ""
 
     def published(self) -> list[Published]:
         figures = _TURNBULLS_FIGURES.get((self.draw, self.passes))

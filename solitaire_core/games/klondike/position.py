@@ -7,8 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from solitaire_core import files
-from solitaire_core.cards import ACES, STANDARD_DECK, card_name
-from solitaire_core.deal_files import card_names
+from solitaire_core.cards import ACES, STANDARD_DECK, card_name, card_names
 from solitaire_core.errors import InputError, one_of, shorten
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table

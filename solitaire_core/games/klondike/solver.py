@@ -10,6 +10,7 @@ from solitaire_core.games.klondike import search as s
 from solitaire_core.games.klondike.mechanics import Table
 
 _LONGEST_PATH = 20_000
+_FIRST_TABLE = 22_000_000  # positions, in 300 MB
 _FLIPS_ENOUGH = m.DECK_CARDS  # a flip is of use only if a card is taken after it
 # Quick tries bring no card back from a foundation, so they can only find wins. A loose try plays an easier
 # game, draw 1 with unlimited passes, so it can only prove losses. Most deals need just a small share of the budget.
@@ -65,6 +66,17 @@ class _Mover:
         self._turn_cards()
 
 
+def _search(path: np.ndarray, deal: Record, budget: int, thorough: bool) -> tuple[int, int]:
+    """A large budget gets its large table only once smaller ones have filled. Each try retraces the last."""
+    allowed = min(budget, _FIRST_TABLE)
+    while True:
+        size = 1 << (allowed * 3 // 2 + 1).bit_length()
+        length, positions = s.search(path, deal, allowed, thorough, np.zeros(size, np.int64), np.zeros(size, np.int8))
+        if length != s.GAVE_UP or allowed == budget:
+            return length, positions
+        allowed = min(4 * allowed, budget)
+
+
 def solve(table: Table, cards: np.ndarray, budget: int) -> Solution:
     mover = _Mover(table, cards)
     path, deal = _set_up(table, cards)
@@ -75,10 +87,8 @@ def solve(table: Table, cards: np.ndarray, budget: int) -> Solution:
         allowed = min(int(share * budget), budget - spent)
         if not allowed:
             continue
-        size = 1 << (allowed * 3 // 2 + 1).bit_length()
-        seen = np.zeros(size, np.int64), np.zeros(size, np.int8)
         rules, path["flips"][0] = (loose, 1) if kind_of_try == LOOSE else (deal, flips)
-        length, positions = s.search(path, rules, allowed, kind_of_try != QUICK, *seen)
+        length, positions = _search(path, rules, allowed, kind_of_try != QUICK)
         spent += positions
         if length >= 0 and kind_of_try != LOOSE:
             for kind, card in path[:length][["kind", "card"]].tolist():

@@ -1,5 +1,7 @@
 """Quiddler solitaire, as the Extreme Solitaire blog describes it."""
 
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, ClassVar
@@ -23,11 +25,15 @@ def _hand(state: Record) -> list[str]:
 
 @dataclass(frozen=True)
 class Quiddler(Game):
-    """`hand` is 7 or 8. `single_letters` allows "A" and "I". `wordlist` is "full", "common" or a file."""
+    """`hand` is 7 or 8. `single_letters` allows "A" and "I". `wordlist` is "full", "common" or a file.
+
+    In a file of mostly lower-case words, capitalised ones are skipped as names unless `keep_capitalised` is set.
+    """
 
     hand: int = 7
     single_letters: bool = True
     wordlist: Any = "full"
+    keep_capitalised: bool = False
 
     name = "quiddler"
     title = "Quiddler"
@@ -46,9 +52,11 @@ class Quiddler(Game):
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "hand", whole_number("hand", self.hand, 7, 8))
-        if not isinstance(self.single_letters, bool):
-            raise InputError(f"single_letters must be true or false, not {self.single_letters!r}.")
-        object.__setattr__(self, "wordlist", wordlist.load(self.wordlist))
+        for switch in ("single_letters", "keep_capitalised"):
+            if not isinstance(getattr(self, switch), bool | np.bool_):
+                raise InputError(f"{switch} must be true or false, not {getattr(self, switch)!r}.")
+            object.__setattr__(self, switch, bool(getattr(self, switch)))
+        object.__setattr__(self, "wordlist", wordlist.load(self.wordlist, self.keep_capitalised))
 
     @property
     def variant(self) -> dict[str, Any]:
@@ -61,6 +69,17 @@ class Quiddler(Game):
 
     def notes(self) -> list[str]:
         return [self.wordlist.skipped_note()] if self.wordlist.skipped else []
+
+    def as_stored(self, variant: dict[str, Any]) -> Game:
+        if variant.get("wordlist_sha256", self.wordlist.sha256) != self.wordlist.sha256:
+            with suppress(InputError):
+                earlier = wordlist.as_first_read(self.wordlist)
+                if earlier.sha256 == variant["wordlist_sha256"]:
+                    warnings.warn(
+                        f"This study goes on reading just the first word of each line of {earlier.name}.", stacklevel=2
+                    )
+                    return replace(self, wordlist=earlier)
+        return self
 
     def related_variants(self) -> list[tuple[Game, Game, str]]:
         changes: dict[str, dict[str, Any]] = {"eight cards": {"hand": 8}, "no A or I": {"single_letters": False}}

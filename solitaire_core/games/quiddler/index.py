@@ -7,15 +7,13 @@ share a number, and the short words that most look-ups ask about lie close toget
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from math import comb
 from threading import Lock
 
 import numpy as np
 
-from solitaire_core import files
-from solitaire_core.compiling import cache_folder
+from solitaire_core import cache
 from solitaire_core.games.quiddler.deck import CODE, KINDS, LARGEST_HAND, NAMES
 from solitaire_core.games.quiddler.wordlist import WordList
 
@@ -46,17 +44,12 @@ def _number(cards: list[str]) -> int:
 
 
 def _numbers(wordlist: WordList) -> np.ndarray:
-    folder = cache_folder("word-index-1")
-    path = folder / f"{wordlist.sha256}.npy" if folder else None
-    if path:
-        with suppress(OSError, ValueError, EOFError):
-            return np.load(path)
+    if (stored := cache.read("word-index", wordlist.sha256)) is not None:
+        return np.frombuffer(stored, dtype="<i4")
     short = (word for word in wordlist.words if len(word) <= LARGEST_HAND + len(_DOUBLES))
     plays = (cards for word in short for cards in spellings(word) if len(cards) <= LARGEST_HAND)
-    numbers = np.unique(np.fromiter(map(_number, plays), dtype=np.int32))
-    if path:
-        with suppress(OSError), files.replacing(path) as file:
-            np.save(file, numbers)
+    numbers = np.unique(np.fromiter(map(_number, plays), dtype="<i4"))
+    cache.write("word-index", wordlist.sha256, numbers.tobytes())
     return numbers
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from solitaire_core import files
 from solitaire_core.errors import InputError, plain_name, unknown
+from solitaire_core.games.quiddler.entries import entries_in, first_fields
 
 LIMIT_MB = 200
-_FIRST_FIELD = re.compile(r"""["']?([^\s,;:/|=("]*)""")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class WordList:
     sha256: str  # of the words themselves, sorted, so it does not depend on how the file was saved
     text: str = field(compare=False, repr=False)
     skipped: dict[str, int] = field(compare=False)
+    path: Path = field(compare=False, repr=False)
 
     @property
     def words(self) -> list[str]:
@@ -30,15 +31,22 @@ class WordList:
         return f"{self.name}: {len(self.words):,} words; skipped {sum(self.skipped.values()):,} entries ({reasons})."
 
 
-def _entries(text: str) -> list[str]:
-    lines = (line for _, line in files.content_lines(text) if not line.startswith(("//", ";")))
-    return [_FIRST_FIELD.match(line)[1] for line in lines]  # type: ignore[index]
+def _read(path: Path, name: str, capitalised: bool = False) -> WordList:
+    text = files.read_text(path, LIMIT_MB)
+    try:
+        return _checked(entries_in(text, name), path, name, capitalised)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
-def _read(path: Path, name: str) -> WordList:
-    entries = _entries(files.read_text(path, LIMIT_MB))
+def as_first_read(words: WordList) -> WordList:
+    """The same file as version 0.1 read it."""
+    return _checked(first_fields(files.read_text(words.path, LIMIT_MB)), words.path, words.name, False)
+
+
+def _checked(entries: list[str], path: Path, name: str, capitalised: bool) -> WordList:
     # A few lower-case lines in a list of capitals are headings, not a sign that capitals mark names.
-    mixed_case = 5 * sum(entry.islower() for entry in entries) >= len(entries)
+    mixed_case = not capitalised and 5 * sum(entry.islower() for entry in entries) >= len(entries)
     words: dict[str, None] = {}
     skipped: Counter[str] = Counter()
     for entry in entries:
@@ -47,16 +55,18 @@ def _read(path: Path, name: str) -> WordList:
         elif len(entry) < 2:
             skipped["of one letter"] += 1
         elif mixed_case and not entry.islower():
-            skipped["capitalised in a mixed-case list, so proper nouns or abbreviations"] += 1
+            skipped[
+                "capitalised in a mixed-case list, so proper nouns or abbreviations, which keep-capitalised keeps"
+            ] += 1
         elif entry.upper() in words:
             skipped["repeated"] += 1
         else:
             words[entry.upper()] = None
     if not words:
         reasons = "".join(f" Skipped {count:,} {reason}." for reason, count in skipped.items())
-        raise InputError(f"The word list {path} has no words.{reasons} Start each line with one word.")
+        raise InputError(f"the word list has no words.{reasons} Start each line with one word.")
     text = "\n".join(sorted(words))
-    return WordList(name, hashlib.sha256(text.encode()).hexdigest(), text, dict(skipped))
+    return WordList(name, hashlib.sha256(text.encode()).hexdigest(), text, dict(skipped), path)
 
 
 @cache
@@ -64,12 +74,12 @@ def _shipped(name: str) -> WordList:
     return _read(files.shipped("wordlists") / f"{name}.txt", name)
 
 
-def load(given: object) -> WordList:
+def load(given: object, capitalised: bool = False) -> WordList:
     names = sorted(path.stem for path in files.shipped("wordlists").glob("*.txt"))
     if isinstance(given, WordList):
         return given
     if isinstance(given, str) and plain_name(given) in names:
         return _shipped(plain_name(given))
     if isinstance(given, Path) or (isinstance(given, str) and (files.is_file(given) or re.search(r"[./\\]", given))):
-        return _read(Path(given), Path(given).name)
+        return _read(Path(given), Path(given).name, capitalised)
     raise unknown("word list", given, names, f"Choose from {', '.join(names)}, or give a file.")
