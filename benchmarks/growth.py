@@ -13,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 import solitaire_core as sc
-from solitaire_core.searching.spec import Spec
 from solitaire_core.searching.storage import Store
+from solitaire_core.study.spec import Spec
 
 
 def timed(*arguments: object) -> str:

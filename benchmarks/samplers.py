@@ -14,12 +14,12 @@ from random import Random
 import pandas as pd
 
 import solitaire_core as sc
-from solitaire_core.pool import open_pool
+from solitaire_core.experiments.pool import open_pool
 from solitaire_core.searching import racing, samplers
-from solitaire_core.searching.spec import Spec
 from solitaire_core.searching.storage import Store
 from solitaire_core.searching.trials import Search
-from solitaire_core.stats import mean_interval
+from solitaire_core.stats.figures import mean_interval
+from solitaire_core.study.spec import Spec
 
 GAME = sc.Klondike(draw=3, passes=3)
 SPACES = {"18 categories": "1-18", "all categories": f"1-{len(GAME.rules)}"}

@@ -10,19 +10,19 @@ from solitaire_core.version import __version__
 
 # Each name is imported on first use, since Numba, Optuna and seaborn take seconds between them.
 _NAMES = {
-    "cards": "CLUBS DIAMONDS HEARTS SPADES",
-    "deal_files": "format_deal read_deals",
+    "engine.cards": "CLUBS DIAMONDS HEARTS SPADES",
+    "games.deal_files": "format_deal read_deals",
     "errors": "InputError",
-    "explain": "crib_sheet disagreements firing mistakes overrules position_effects rule_worth rules "
+    "experiments.explain": "crib_sheet disagreements firing mistakes overrules position_effects rule_worth rules "
     "stranded_cards variant_effects",
-    "games": "AcesUp Klondike Quiddler",
-    "hinting": "hints",
-    "own_rules": "load_rules rule",
-    "replays": "replay",
-    "searching.study": "run_study search",
-    "simulation": "simulate",
-    "solving": "solve winnable_share",
-    "stats": "compare win_rates",
+    "games.registry": "AcesUp Klondike Quiddler",
+    "experiments.hinting": "hints",
+    "playing.own_rules": "load_rules rule",
+    "experiments.replays": "replay",
+    "study.run": "run_study search",
+    "experiments.simulation": "simulate",
+    "experiments.solving": "solve winnable_share",
+    "stats.figures": "compare win_rates",
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 __all__ = ["__version__", "plots", *_HOMES]

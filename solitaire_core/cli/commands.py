@@ -8,17 +8,19 @@ import pandas as pd
 import typer
 
 import solitaire_core as sc
-from solitaire_core import hinting, simulation, solving, stats, writing
 from solitaire_core.cli import options as o
 from solitaire_core.cli import output
-from solitaire_core.deal_files import choose_deals, deal_texts, given_deals
-from solitaire_core.deals import Deals
+from solitaire_core.engine.deals import Deals
 from solitaire_core.errors import InputError, whole_number
-from solitaire_core.game import Game
-from solitaire_core.pool import open_pool
+from solitaire_core.experiments import hinting, simulation, solving
+from solitaire_core.experiments.pool import open_pool
+from solitaire_core.files import writing
+from solitaire_core.games.base import Game
+from solitaire_core.games.deal_files import choose_deals, deal_texts, given_deals
 from solitaire_core.report import words
 from solitaire_core.report.results import PAGE, Results, report_folder
-from solitaire_core.strategy import Strategy
+from solitaire_core.stats import figures
+from solitaire_core.strategies.strategy import Strategy
 
 LOOKAHEAD_GAMES = 200
 app = typer.Typer(
@@ -62,7 +64,7 @@ def study(
 def report(name: o.Study, out: o.StudyOut = None, as_json: o.Json = False) -> None:
     """Write a study's report again, from its stored results."""
     from solitaire_core.report.page import rebuild_report
-    from solitaire_core.searching.spec import find_study
+    from solitaire_core.study.spec import find_study
 
     folder = out or report_folder(name, None)
     folder = folder if out or folder.is_dir() else report_folder(find_study(name).stem, None)
@@ -99,7 +101,7 @@ def simulate(
     """Play many deals with one strategy."""
     players, where = o.players(game, [strategy], lookahead, effort), {"workers": workers, "scheduler": scheduler}
     played, counts = _play(game, players, out, where, games=games, seed=seed, first=first_deal, given=deals)
-    (rate,), (player,) = output.records(stats.win_rates(counts)), players.values()
+    (rate,), (player,) = output.records(figures.win_rates(counts)), players.values()
     data, heading = output.setting(game, played)
     data = rate | data | {"definition": str(player), "effort": player.effort, "note": player.note}
     output.emit(as_json, data, [heading, *output.rate_lines(rate, game.score_name, game.vegas)])
@@ -129,10 +131,10 @@ def compare(
     if len(players) < 2:
         raise InputError("A comparison needs two strategies or more: --strategy A --strategy B.")
     played, counts = _play(game, players, out, where, games=games, seed=seed, first=first_deal, given=deals)
-    rates, (data, heading) = output.records(stats.win_rates(counts)), output.setting(game, played)
+    rates, (data, heading) = output.records(figures.win_rates(counts)), output.setting(game, played)
     lines = [heading, *(line for row in rates for line in output.rate_lines(row, game.score_name, game.vegas))]
-    for objective in stats.OBJECTIVES:
-        rows = data[f"{objective}_differences"] = output.records(stats.compare(counts, objective=objective))
+    for objective in figures.OBJECTIVES:
+        rows = data[f"{objective}_differences"] = output.records(figures.compare(counts, objective=objective))
         lines += [f"\nPaired differences in {objective.replace('_', ' ')} (p is Holm-corrected)"]
         lines += [output.difference_line(row, objective) for row in rows]
     output.emit(as_json, data | {"games": played.count, "strategies": rates}, lines)

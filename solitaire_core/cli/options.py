@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
-from solitaire_core import files
 from solitaire_core.errors import InputError
-from solitaire_core.game import Game
-from solitaire_core.games import GAMES, make_game
-from solitaire_core.own_rules import load_rules
-from solitaire_core.rulebook import Rule
-from solitaire_core.strategy import Strategy
+from solitaire_core.files import reading
+from solitaire_core.games.base import Game
+from solitaire_core.games.registry import GAMES, make_game
+from solitaire_core.playing.own_rules import load_rules
+from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.strategy import Strategy
 
 _STRATEGY_HELP = "A name, rules by number or name, or a strategy file. By default, the source's own."
 OneStrategy = Annotated[str | None, typer.Option("--strategy", help=_STRATEGY_HELP)]
@@ -62,13 +62,13 @@ def own_rules(paths: list[Path] | None) -> list[Rule]:
 def _check_out_is_no_input(options: dict[str, Any], converts: bool) -> None:
     """Deals may be converted in place, as the old file is then kept aside."""
     out = options.get("out")
-    if not out or not files.is_file(out):
+    if not out or not reading.is_file(out):
         return
     for name in _INPUTS.keys() - {"deals"} if converts else _INPUTS:
         given = options.get(name)
         for text in given if isinstance(given, list | tuple) else [given]:
             path = Path(str(text).partition("+lookahead")[0].strip())
-            if text and files.is_file(path) and path.expanduser().samefile(out.expanduser()):
+            if text and reading.is_file(path) and path.expanduser().samefile(out.expanduser()):
                 raise InputError(f"--out {out} would replace the file that {_INPUTS[name]} reads. Give another --out.")
 
 

@@ -12,12 +12,12 @@ import pandas as pd
 import typer
 from numba.core import event
 
-from solitaire_core import writing
-from solitaire_core.deals import Deals
-from solitaire_core.game import Game
+from solitaire_core.engine.deals import Deals
+from solitaire_core.experiments.simulation import row_frame
+from solitaire_core.files import writing
+from solitaire_core.games.base import Game
 from solitaire_core.report import words
-from solitaire_core.simulation import row_frame
-from solitaire_core.strategy import Strategy
+from solitaire_core.strategies.strategy import Strategy
 
 RESULTS_OPENING = r"\A\W{0,9}deal\W{1,3}(won|verdict)\b"  # of our CSV files, also once a spreadsheet has saved them
 Chunks = Iterable[tuple[Deals, np.ndarray]]

@@ -10,7 +10,7 @@ from solitaire_core.report import plots, words
 from solitaire_core.report.blocks import Block, Code, Figure, Heading, Paragraph, Table, table_of
 from solitaire_core.report.results import Results
 from solitaire_core.report.words import Row
-from solitaire_core.stats import WITHIN_NOISE
+from solitaire_core.stats.figures import WITHIN_NOISE
 
 Blocks = Iterator[Block]
 

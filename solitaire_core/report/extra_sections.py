@@ -6,7 +6,7 @@ from solitaire_core.report import plots, words
 from solitaire_core.report.blocks import Figure, Heading, Paragraph, table_of
 from solitaire_core.report.core_sections import Blocks, gains_table, rates_table, rule_label
 from solitaire_core.report.results import Results
-from solitaire_core.stats import WITHIN_NOISE
+from solitaire_core.stats.figures import WITHIN_NOISE
 
 _RANKS_SHOWN = 10
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import jinja2
 from matplotlib import pyplot
 
-from solitaire_core import writing
+from solitaire_core.files import writing
 from solitaire_core.report import core_sections as core
 from solitaire_core.report import extra_sections, words
 from solitaire_core.report.blocks import Figure, Heading, Links

@@ -12,8 +12,8 @@ from matplotlib.colors import SymLogNorm
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
 from solitaire_core.errors import InputError, one_of, shorten
-from solitaire_core.runs import by_strategy, counts_of, need
-from solitaire_core.stats import OBJECTIVES, WITHIN_NOISE
+from solitaire_core.stats.figures import OBJECTIVES, WITHIN_NOISE
+from solitaire_core.stats.runs import by_strategy, counts_of, need
 
 __all__ = ["differences", "effort", "firing", "positions", "progress", "rule_worth", "scores", "stranded", "win_rates"]
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from solitaire_core import files, writing
 from solitaire_core.errors import InputError, shorten
+from solitaire_core.files import reading, writing
 
 FORMAT, FILE = 1, "results.json"
 EXAMPLES = ("won.html", "lost.html")
@@ -21,7 +21,7 @@ _LIMIT_MB = 2048
 _ALWAYS_THERE = {"win_rates", "scores", "trials", "validation"}
 
 
-def report_folder(name: str, out: files.FilePath | None) -> Path:
+def report_folder(name: str, out: reading.FilePath | None) -> Path:
     return Path("reports", writing.folder_name(name)) if out is None else Path(out).expanduser()
 
 
@@ -49,8 +49,8 @@ class Results:
         path = folder / FILE
         if not path.is_file():
             raise InputError(f"There are no results in {folder}. Run the study first, or give its folder as --out.")
-        stored = files.parse_table(files.read_text(path, _LIMIT_MB), path, "JSON", exact_keys=True)
-        files.check_format(stored.get("format") if isinstance(stored, dict) else None, FORMAT, path)
+        stored = reading.parse_table(reading.read_text(path, _LIMIT_MB), path, "JSON", exact_keys=True)
+        reading.check_format(stored.get("format") if isinstance(stored, dict) else None, FORMAT, path)
         with blaming(path):
             results = cls(stored["facts"], stored["tables"])
             if missing := _ALWAYS_THERE - set(results.tables):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from solitaire_core.report.results import Results
-from solitaire_core.stats import WITHIN_NOISE
+from solitaire_core.stats.figures import WITHIN_NOISE
 
 Row = Mapping[Any, Any]
 _DIFFERENCE = ("difference", "ci_low", "ci_high")

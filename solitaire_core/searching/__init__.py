@@ -1,1 +1,1 @@
-"""Searching for strategies. Nothing outside this folder imports Optuna."""
+"""Searching a space of strategies with Optuna, and keeping the trials safe."""

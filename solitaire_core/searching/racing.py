@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_core.pool import Pool
-from solitaire_core.searching.spec import Spec
+from solitaire_core.experiments.pool import Pool
+from solitaire_core.experiments.simulation import score_matrix
 from solitaire_core.searching.storage import Direction
-from solitaire_core.simulation import score_matrix
-from solitaire_core.strategy import Strategy
+from solitaire_core.strategies.strategy import Strategy
+from solitaire_core.study.spec import Spec
 
 # The lead, in standard errors, that a candidate needs after the first stage and before the last.
 FIRST_BAR, LAST_BAR = 0.01, 0.75

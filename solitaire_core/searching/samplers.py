@@ -9,7 +9,7 @@ from optuna.trial import FrozenTrial, TrialState
 
 from solitaire_core.searching.spaces import Space, playing_key
 from solitaire_core.searching.storage import Direction, quiet_optuna
-from solitaire_core.strategy import Strategy
+from solitaire_core.strategies.strategy import Strategy
 
 SECOND_STEP = 0.7  # the share of the local sampler's proposals that change two things
 _TRIES = 2000  # repeats in a row after which a space counts as used up

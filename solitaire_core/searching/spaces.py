@@ -8,8 +8,8 @@ from random import Random
 from typing import Any
 
 from solitaire_core.errors import InputError
-from solitaire_core.rulebook import Rule, Weight
-from solitaire_core.strategy import Strategy
+from solitaire_core.strategies.rulebook import Rule, Weight
+from solitaire_core.strategies.strategy import Strategy
 
 Ranges = dict[str, tuple[float, float]]
 MOST_LISTED = 500_000

@@ -19,7 +19,7 @@ from optuna.storages.journal import JournalFileBackend
 from optuna.trial import FrozenTrial
 
 from solitaire_core.errors import InputError, shorten
-from solitaire_core.files import check_format
+from solitaire_core.files.reading import check_format
 
 Direction = Literal["minimize", "maximize"]
 JOURNAL, STUDY_NAME = "journal.log", "solitaire"

@@ -13,9 +13,9 @@ from optuna.trial import FrozenTrial, TrialState
 from solitaire_core.searching import samplers
 from solitaire_core.searching.racing import Race
 from solitaire_core.searching.spaces import playing_key
-from solitaire_core.searching.spec import Spec
 from solitaire_core.searching.storage import Store
-from solitaire_core.strategy import Strategy
+from solitaire_core.strategies.strategy import Strategy
+from solitaire_core.study.spec import Spec
 
 _WAIT_SECONDS = 0.05
 

@@ -1,9 +1,9 @@
 """An Aces Up table as piles to draw, and its moves in words."""
 
-from solitaire_core.cards import card_name
-from solitaire_core.game import FACE_DOWN, Pile
+from solitaire_core.engine.cards import card_name
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import Table
+from solitaire_core.games.base import FACE_DOWN, Pile
 
 
 def _name(card: int) -> str:

@@ -5,12 +5,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from solitaire_core.cards import STANDARD_DECK
-from solitaire_core.compiling import Record
-from solitaire_core.engine import Engine
-from solitaire_core.game import Game, Pile, Published, Solution
-from solitaire_core.games.aces_up import drawing, mechanics, player, solver, view
-from solitaire_core.strategy import Strategy
+from solitaire_core.engine.cards import STANDARD_DECK
+from solitaire_core.engine.compiling import Record
+from solitaire_core.engine.loops import Engine
+from solitaire_core.games.aces_up import drawing, features, mechanics, player, solver
+from solitaire_core.games.base import Game, Pile, Published, Solution
+from solitaire_core.strategies.strategy import Strategy
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,8 @@ class AcesUp(Game):
     source_strategy = "blog"
     named: ClassVar = {"blog": "1-7"}
     book = player.BOOK
-    actions = view.ACTIONS
-    view = staticmethod(view.view)
+    actions = features.ACTIONS
+    view = staticmethod(features.view)
     caveat = "The blog gives no sample size, and rules 2 and 3 are our reading of it."
     default_effort = 1000
     default_budget = 50_000_000

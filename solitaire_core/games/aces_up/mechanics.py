@@ -6,9 +6,9 @@ the four bytes of one integer: trying a move out then copies nothing.
 
 import numpy as np
 
-from solitaire_core.bits import only
-from solitaire_core.cards import ACE, NO_CARD, rank_of
-from solitaire_core.compiling import Record, inlined, kernel
+from solitaire_core.engine.bits import only
+from solitaire_core.engine.cards import ACE, NO_CARD, rank_of
+from solitaire_core.engine.compiling import Record, inlined, kernel
 
 PILES, DEALS, WIN = 4, 13, 4
 HIGH_ACE = 14

@@ -4,15 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from solitaire_core.bits import lowest
-from solitaire_core.cards import ALL_CARDS
-from solitaire_core.compiling import Record, inlined, kernel, unrolled
-from solitaire_core.deals import shuffle_in
+from solitaire_core.engine.bits import lowest
+from solitaire_core.engine.cards import ALL_CARDS
+from solitaire_core.engine.compiling import Record, inlined, kernel, unrolled
+from solitaire_core.engine.deals import shuffle_in
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import Table
 from solitaire_core.games.aces_up.rules import BOOK, LEAVE_OPEN
-from solitaire_core.plans import MOST_RULES, MOVE_MASK, NO_MOVE, choice_of, new_plan, order_fields, own_rule_accepts
-from solitaire_core.rulebook import Rule
+from solitaire_core.strategies.plans import (
+    MOST_RULES,
+    MOVE_MASK,
+    NO_MOVE,
+    choice_of,
+    new_plan,
+    order_fields,
+    own_rule_accepts,
+)
+from solitaire_core.strategies.rulebook import Rule
 
 PLAN = np.dtype([("size", "i8"), *order_fields(m.STATE), ("number", "i1", MOST_RULES)], align=True)
 _OF_TWO_OR_MORE = 0x0E0E0E0E

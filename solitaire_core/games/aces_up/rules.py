@@ -4,13 +4,13 @@ Each rule rates the top card of one pile. 0 or False is no match; the highest ra
 tie the leftmost.
 """
 
-from solitaire_core.bits import count, lowest, only
-from solitaire_core.cards import ACES, ALL_CARDS, rank_of
-from solitaire_core.compiling import inlined
+from solitaire_core.engine.bits import count, lowest, only
+from solitaire_core.engine.cards import ACES, ALL_CARDS, rank_of
+from solitaire_core.engine.compiling import inlined
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import HIGH_ACE, Table
 from solitaire_core.games.aces_up.sequences import best_after
-from solitaire_core.rulebook import RuleBook
+from solitaire_core.strategies.rulebook import RuleBook
 
 MOVE, LEAVE_OPEN = range(2)
 _SPACE_WORTH = 64  # more than any number of discards

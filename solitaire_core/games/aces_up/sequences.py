@@ -7,8 +7,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from solitaire_core.bits import count, lowest
-from solitaire_core.compiling import inlined
+from solitaire_core.engine.bits import count, lowest
+from solitaire_core.engine.compiling import inlined
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import Table
 

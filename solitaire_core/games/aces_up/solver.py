@@ -7,11 +7,11 @@ two integers. In `rows`, bit 16p + d is pile p's card of deal d, and bit 16p its
 
 import numpy as np
 
-from solitaire_core.bits import count, highest, lowest, mix, only, without_lowest
-from solitaire_core.compiling import inlined, kernel
-from solitaire_core.game import Solution
+from solitaire_core.engine.bits import count, highest, lowest, mix, only, without_lowest
+from solitaire_core.engine.compiling import inlined, kernel
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import DEAL, DEALS, PILES, Table
+from solitaire_core.games.base import Solution
 
 _EACH_PILE = 0x0001_0001_0001_0001
 _LONGEST_PATH = 256

@@ -1,7 +1,7 @@
 """A Klondike table as piles to draw, and its moves in words."""
 
-from solitaire_core.cards import CLUBS, DIAMONDS, HEARTS, SPADES, card_name
-from solitaire_core.game import FACE_DOWN, Pile
+from solitaire_core.engine.cards import CLUBS, DIAMONDS, HEARTS, SPADES, card_name
+from solitaire_core.games.base import FACE_DOWN, Pile
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
 

@@ -6,15 +6,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from solitaire_core.cards import STANDARD_DECK
-from solitaire_core.compiling import Record
-from solitaire_core.engine import Engine
+from solitaire_core.engine.cards import STANDARD_DECK
+from solitaire_core.engine.compiling import Record
+from solitaire_core.engine.loops import Engine
 from solitaire_core.errors import InputError, whole_number
-from solitaire_core.game import Game, Pile, Published, Solution
-from solitaire_core.games.klondike import drawing, forms, player, position, solver, view
+from solitaire_core.games.base import Game, Pile, Published, Solution
+from solitaire_core.games.klondike import drawing, features, forms, player, position, solver
 from solitaire_core.games.klondike import mechanics as m
-from solitaire_core.rulebook import Rule
-from solitaire_core.strategy import Strategy
+from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.strategy import Strategy
 
 UNLIMITED = "unlimited"
 _STAKE, _PAY = 52, 5
@@ -47,8 +47,8 @@ class Klondike(Game):
     source_strategy = "turnbull"
     named: ClassVar = {"turnbull": "1-18"}
     book = player.BOOK
-    actions = view.ACTIONS
-    view = staticmethod(view.view)
+    actions = features.ACTIONS
+    view = staticmethod(features.view)
     deal_forms = forms.FORMS
     vegas = (_STAKE, _PAY)
     caveat = "Ours is a reconstruction: Turnbull names his categories and leaves their details open."

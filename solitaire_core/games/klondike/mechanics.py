@@ -9,8 +9,8 @@ A `Table` holds only what the player has seen. The face-down cards stay in `deal
 
 import numpy as np
 
-from solitaire_core.bits import count, highest, lowest, only, without_lowest
-from solitaire_core.cards import (
+from solitaire_core.engine.bits import count, highest, lowest, only, without_lowest
+from solitaire_core.engine.cards import (
     ACES,
     KING,
     KINGS,
@@ -21,7 +21,7 @@ from solitaire_core.cards import (
     rank_of,
     twins,
 )
-from solitaire_core.compiling import Record, inlined, kernel
+from solitaire_core.engine.compiling import Record, inlined, kernel
 
 COLUMNS, TABLE_CARDS, DECK_CARDS, WIN = 7, 28, 24, 52
 UNLIMITED = 0

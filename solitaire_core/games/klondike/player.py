@@ -5,16 +5,16 @@ from textwrap import indent
 
 import numpy as np
 
-from solitaire_core.bits import count, lowest, only, without_lowest
-from solitaire_core.cards import ALL_CARDS, KINGS, NO_CARD, next_in_suit, rank_of
-from solitaire_core.compiling import Record, inlined, kernel, unrolled
-from solitaire_core.deals import shuffle_in
+from solitaire_core.engine.bits import count, lowest, only, without_lowest
+from solitaire_core.engine.cards import ALL_CARDS, KINGS, NO_CARD, next_in_suit, rank_of
+from solitaire_core.engine.compiling import Record, inlined, kernel, unrolled
+from solitaire_core.engine.deals import shuffle_in
 from solitaire_core.games.klondike import mechanics as m
-from solitaire_core.games.klondike.finer_rules import safe
 from solitaire_core.games.klondike.mechanics import Table
-from solitaire_core.games.klondike.memory_rules import BOOK
-from solitaire_core.plans import MOST_RULES, NO_MOVE, choice_of, new_plan, order_fields, own_rule_accepts
-from solitaire_core.rulebook import Rule
+from solitaire_core.games.klondike.rules.finer import safe
+from solitaire_core.games.klondike.rules.memory import BOOK
+from solitaire_core.strategies.plans import MOST_RULES, NO_MOVE, choice_of, new_plan, order_fields, own_rule_accepts
+from solitaire_core.strategies.rulebook import Rule
 
 TURNBULLS, FINER = BOOK[:18], BOOK[18:]
 UNUSED = MOST_RULES  # the position of a rule that the order leaves out

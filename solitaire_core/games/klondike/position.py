@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from solitaire_core import files
-from solitaire_core.cards import ACES, STANDARD_DECK, card_name, card_names
+from solitaire_core.engine.cards import ACES, STANDARD_DECK, card_name, card_names
 from solitaire_core.errors import InputError, one_of, shorten
+from solitaire_core.files import reading
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
 
@@ -31,7 +31,7 @@ def _cards(number: int, text: str) -> list[int]:
 def _lines(text: str) -> tuple[dict[str, list[int]], int]:
     piles: dict[str, list[int]] = {}
     pass_number = 1
-    for number, line in files.content_lines(text):
+    for number, line in reading.content_lines(text):
         written, colon, rest = line.partition(":")
         if not colon:
             raise InputError(f"Line {number} needs a label and a colon. The labels: {', '.join(_LABELS)}.")

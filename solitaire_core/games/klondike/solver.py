@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from solitaire_core.cards import KING
-from solitaire_core.compiling import Record
-from solitaire_core.game import Solution
+from solitaire_core.engine.cards import KING
+from solitaire_core.engine.compiling import Record
+from solitaire_core.games.base import Solution
 from solitaire_core.games.klondike import mechanics as m
-from solitaire_core.games.klondike import search as s
+from solitaire_core.games.klondike import solver_kernel as s
 from solitaire_core.games.klondike.mechanics import Table
 
 _LONGEST_PATH = 20_000

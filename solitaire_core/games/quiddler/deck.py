@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solitaire_core.cards import Deck
+from solitaire_core.engine.cards import Deck
 
 # fmt: off
 _COPIES_AND_POINTS = {

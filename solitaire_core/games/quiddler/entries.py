@@ -3,9 +3,9 @@
 import re
 import warnings
 
-from solitaire_core import files, tables
 from solitaire_core.errors import InputError, plain_name
-from solitaire_core.tables import Row
+from solitaire_core.files import reading, tables
+from solitaire_core.files.tables import Row
 
 _FIRST_WORD = re.compile(r"""[\["']*([^\s,;:/|=("\]]*?)'?(?:[\s,;:/|=("\]]|$)""")
 _LONE_HEADINGS = ("word", "words")
@@ -16,7 +16,7 @@ _SAMPLE = 200  # rows that decide the layout
 
 def first_fields(text: str) -> list[str]:
     """The reading of version 0.1, which its stored studies may depend on."""
-    lines = (line for _, line in files.content_lines(text) if not line.startswith(_COMMENTS))
+    lines = (line for _, line in reading.content_lines(text) if not line.startswith(_COMMENTS))
     return [re.split(r'[\s,;:/|=("]', re.sub("^[\"']", "", line), maxsplit=1)[0] for line in lines]
 
 

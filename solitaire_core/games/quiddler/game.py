@@ -8,15 +8,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from solitaire_core.compiling import Record
-from solitaire_core.engine import Engine
+from solitaire_core.engine.compiling import Record
+from solitaire_core.engine.loops import Engine
 from solitaire_core.errors import InputError, whole_number
-from solitaire_core.game import FACE_DOWN, Game, Pile
+from solitaire_core.games.base import FACE_DOWN, Game, Pile
 from solitaire_core.games.quiddler import index, player, wordlist
 from solitaire_core.games.quiddler.deck import DECK, KINDS, NAMES, SIZE
 from solitaire_core.games.quiddler.mechanics import Plan
 from solitaire_core.games.quiddler.weights import WEIGHTS
-from solitaire_core.strategy import Strategy
+from solitaire_core.strategies.strategy import Strategy
 
 
 def _hand(state: Record) -> list[str]:

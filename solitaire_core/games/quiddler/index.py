@@ -13,7 +13,7 @@ from threading import Lock
 
 import numpy as np
 
-from solitaire_core import cache
+from solitaire_core.files import cache
 from solitaire_core.games.quiddler.deck import CODE, KINDS, LARGEST_HAND, NAMES
 from solitaire_core.games.quiddler.wordlist import WordList
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solitaire_core.bits import count, only
-from solitaire_core.compiling import Record, inlined, kernel
+from solitaire_core.engine.bits import count, only
+from solitaire_core.engine.compiling import Record, inlined, kernel
 from solitaire_core.games.quiddler.deck import COPIES, KINDS, LARGEST_HAND, SIZE
 from solitaire_core.games.quiddler.index import TERMS
 

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from solitaire_core.bits import count, lowest, only, without_lowest
-from solitaire_core.compiling import Record, inlined, kernel
-from solitaire_core.deals import insert_at_random
+from solitaire_core.engine.bits import count, lowest, only, without_lowest
+from solitaire_core.engine.compiling import Record, inlined, kernel
+from solitaire_core.engine.deals import insert_at_random
 from solitaire_core.games.quiddler import mechanics as m
 from solitaire_core.games.quiddler.deck import KINDS, LARGEST_HAND, SIZE
 from solitaire_core.games.quiddler.mechanics import SUBSETS, Plan, Table
 from solitaire_core.games.quiddler.weights import BY_CARD, WEIGHTS, value_plays
-from solitaire_core.plans import NO_MOVE
+from solitaire_core.strategies.plans import NO_MOVE
 
 SETTINGS = np.dtype(
     [

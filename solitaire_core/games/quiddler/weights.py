@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from solitaire_core.bits import count, lowest, without_lowest
-from solitaire_core.compiling import Record, inlined
+from solitaire_core.engine.bits import count, lowest, without_lowest
+from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.games.quiddler.deck import CODE, KINDS, NAMES, POINTS, SIZE
 from solitaire_core.games.quiddler.mechanics import Table, repeats
-from solitaire_core.rulebook import Weight
+from solitaire_core.strategies.rulebook import Weight
 
 
 def _among(names: str) -> np.ndarray:

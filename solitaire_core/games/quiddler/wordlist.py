@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from solitaire_core import files
 from solitaire_core.errors import InputError, plain_name, unknown
+from solitaire_core.files import reading
 from solitaire_core.games.quiddler.entries import entries_in, first_fields
 
 LIMIT_MB = 200
@@ -32,7 +32,7 @@ class WordList:
 
 
 def _read(path: Path, name: str, capitalised: bool = False) -> WordList:
-    text = files.read_text(path, LIMIT_MB)
+    text = reading.read_text(path, LIMIT_MB)
     try:
         return _checked(entries_in(text, name), path, name, capitalised)
     except InputError as error:
@@ -41,7 +41,7 @@ def _read(path: Path, name: str, capitalised: bool = False) -> WordList:
 
 def as_first_read(words: WordList) -> WordList:
     """The same file as version 0.1 read it."""
-    return _checked(first_fields(files.read_text(words.path, LIMIT_MB)), words.path, words.name, False)
+    return _checked(first_fields(reading.read_text(words.path, LIMIT_MB)), words.path, words.name, False)
 
 
 def _checked(entries: list[str], path: Path, name: str, capitalised: bool) -> WordList:
@@ -71,15 +71,15 @@ def _checked(entries: list[str], path: Path, name: str, capitalised: bool) -> Wo
 
 @cache
 def _shipped(name: str) -> WordList:
-    return _read(files.shipped("wordlists") / f"{name}.txt", name)
+    return _read(reading.shipped("wordlists") / f"{name}.txt", name)
 
 
 def load(given: object, capitalised: bool = False) -> WordList:
-    names = sorted(path.stem for path in files.shipped("wordlists").glob("*.txt"))
+    names = sorted(path.stem for path in reading.shipped("wordlists").glob("*.txt"))
     if isinstance(given, WordList):
         return given
     if isinstance(given, str) and plain_name(given) in names:
         return _shipped(plain_name(given))
-    if isinstance(given, Path) or (isinstance(given, str) and (files.is_file(given) or re.search(r"[./\\]", given))):
+    if isinstance(given, Path) or (isinstance(given, str) and (reading.is_file(given) or re.search(r"[./\\]", given))):
         return _read(Path(given), Path(given).name, capitalised)
     raise unknown("word list", given, names, f"Choose from {', '.join(names)}, or give a file.")

@@ -1,0 +1,1 @@
+"""What compiled code is made of. Numba's internals stay in here."""

@@ -1,0 +1,60 @@
+"""Single machine instructions that Numba has no name for. Sets are held as bits of an int64."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from solitaire_core.engine.compiling import inlined
+
+_INT = ir.IntType(64)
+_FIRST_MULTIPLIER, _SECOND_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64, 0x94D049BB133111EB - 2**64
+GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # the step between SplitMix64 states
+
+
+def _unary(emit: Callable[[Any, Any], Any]) -> Callable[[int], int]:
+    def define(typing: Any, value: Any) -> Any:
+        return types.int64(types.int64), lambda context, builder, signature, args: emit(builder, *args)
+
+    return intrinsic(define)
+
+
+def _binary(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int, int], int]:
+    def define(typing: Any, value: Any, places: Any) -> Any:
+        signature = types.int64(types.int64, types.int64)
+        return signature, lambda context, builder, signature, args: emit(builder, *args)
+
+    return intrinsic(define)
+
+
+def _rotate(builder: Any, value: Any, places: Any) -> Any:
+    funnel = builder.module.declare_intrinsic("llvm.fshl", [_INT], ir.FunctionType(_INT, [_INT] * 3))
+    return builder.call(funnel, [value, value, places])
+
+
+lowest = _unary(lambda builder, members: builder.cttz(members, ir.IntType(1)(0)))
+highest = _unary(lambda builder, members: builder.sub(_INT(63), builder.ctlz(members, ir.IntType(1)(0))))
+count = _unary(lambda builder, members: builder.ctpop(members))
+rotate = _binary(_rotate)
+shift_down = _binary(lambda builder, value, places: builder.lshr(value, places))
+
+
+@inlined
+def only(member: int) -> int:
+    """The set that holds just this member."""
+    return 1 << (member & 63)
+
+
+@inlined
+def without_lowest(members: int) -> int:
+    return members & (members - 1)
+
+
+@inlined
+def mix(value: int) -> int:
+    """Scramble 64 bits one to one: the output function of SplitMix64 (Steele, Lea and Flood, 2014)."""
+    value = (value ^ shift_down(value, 30)) * _FIRST_MULTIPLIER
+    value = (value ^ shift_down(value, 27)) * _SECOND_MULTIPLIER
+    return value ^ shift_down(value, 31)

@@ -1,0 +1,108 @@
+"""Where deals come from: a seed and an index, or cards that the user gave."""
+
+import hashlib
+import zlib
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from solitaire_core.engine.bits import GOLDEN, lowest, mix, shift_down, without_lowest
+from solitaire_core.engine.cards import Deck
+from solitaire_core.engine.compiling import inlined, kernel
+from solitaire_core.errors import whole_number
+
+MOST_GAMES = 10**10
+
+
+@inlined
+def _insert(deal: np.ndarray, size: int, card: int, random_half: int) -> None:
+    """One step of the inside-out Fisher-Yates shuffle. With 32 random bits the bias is below 2e-8."""
+    place = np.uint64(random_half * (size + 1) >> 32)
+    deal[size] = deal[place]
+    deal[place] = card
+
+
+@kernel
+def _shuffle(cards: np.ndarray, keys: np.ndarray, first: int, deals: np.ndarray) -> None:
+    for row in range(len(deals)):
+        deal, counter = deals[row], (first + row) * GOLDEN
+        for pair in range(len(cards) // 2):
+            word = mix(keys[pair] + counter)
+            _insert(deal, 2 * pair, cards[2 * pair], word & 0xFFFF_FFFF)
+            _insert(deal, 2 * pair + 1, cards[2 * pair + 1], shift_down(word, 32))
+        if len(cards) % 2:
+            _insert(deal, len(cards) - 1, cards[-1], shift_down(mix(keys[-1] + counter), 32))
+
+
+@lru_cache(maxsize=64)
+def _keys(seed: int) -> np.ndarray:
+    """A key for each random word of a shuffle. With one key in all, a seed would be another one shifted."""
+    return np.frombuffer(hashlib.shake_128(f"deals {seed}".encode()).digest(8 * 32), dtype="<i8")
+
+
+@dataclass(frozen=True)
+class SeededDeals:
+    """Deals `first`, `first + 1`, ... of a seed. Each depends on the seed and its own index alone."""
+
+    count: int
+    seed: int = 0
+    first: int = 0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "count", whole_number("The number of games", self.count, 1, MOST_GAMES))
+        object.__setattr__(self, "seed", whole_number("The seed", self.seed, high=2**128))
+        object.__setattr__(self, "first", whole_number("The deal's index", self.first))
+
+    def part(self, start: int, stop: int) -> "SeededDeals":
+        return replace(self, first=self.first + start, count=min(stop, self.count) - start)
+
+    def cards(self, deck: Deck) -> np.ndarray:
+        deals = np.empty((self.count, len(deck.cards)), dtype=np.int8)
+        _shuffle(deck.encode(deck.cards), _keys(self.seed), self.first, deals)
+        return deals
+
+
+@dataclass(frozen=True, eq=False)
+class GivenDeals:
+    """Deals that the user brought, numbered in their order."""
+
+    codes: np.ndarray
+    first: int = 0
+    seed = None
+
+    @property
+    def count(self) -> int:
+        return len(self.codes)
+
+    def part(self, start: int, stop: int) -> "GivenDeals":
+        return GivenDeals(self.codes[start:stop], self.first + start)
+
+    def cards(self, deck: Deck) -> np.ndarray:
+        return np.array(self.codes, dtype=np.int8, order="C")
+
+    def checksums(self) -> np.ndarray:
+        """With its number, a deal's checksum tells it from another file's. A spreadsheet keeps all ten digits."""
+        return np.fromiter(map(zlib.crc32, np.ascontiguousarray(self.codes)), np.int64, self.count) + 1
+
+    def checksum(self) -> int:
+        return zlib.crc32(self.codes.tobytes()) + 1
+
+
+Deals = SeededDeals | GivenDeals
+
+
+@inlined
+def insert_at_random(deal: np.ndarray, size: int, card: int, key: int) -> None:
+    """One step of a shuffle by a player's own random numbers."""
+    _insert(deal, size, card, shift_down(mix(key + size * GOLDEN), 32))
+
+
+@inlined
+def shuffle_in(cards: int, key: int, deal: np.ndarray) -> int:
+    """Put a set of cards in random order at the start of `deal`, and count them."""
+    size = 0
+    while cards:
+        insert_at_random(deal, size, lowest(cards), key)
+        cards, size = without_lowest(cards), size + 1
+    return size

@@ -1,0 +1,103 @@
+"""Spreading chunks of deals over threads or a Dask cluster, in order and in bounded memory."""
+
+import math
+import os
+import sys
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from solitaire_core.engine.deals import Deals
+from solitaire_core.errors import whole_number
+from solitaire_core.experiments.cluster import Cluster, open_cluster
+
+_WAIT_SECONDS = 0.2  # on Windows, a wait with no end cannot be interrupted
+
+
+def progress_bar(total: int, unit: str, title: str = "", shown: bool = True, initial: int = 0) -> Any:
+    """A bar on standard error, or a widget in Jupyter. It appears only once work has taken a second."""
+    with warnings.catch_warnings(action="ignore"):  # without ipywidgets, the text bar serves
+        from tqdm.auto import tqdm
+
+    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    return tqdm(
+        total=total,
+        initial=initial,
+        unit=f" {unit}",
+        desc=title,
+        unit_scale=total > 100_000,
+        delay=1 if watched else 5,
+        mininterval=0.1 if watched else 10,
+        leave=False,
+        disable=not shown or bool(os.environ.get("SOLITAIRE_NO_PROGRESS")),
+    )
+
+
+class Threads:
+    chunk_seconds = 0.05  # short, so that Ctrl-C is answered at once
+
+    def __init__(self, workers: int | None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.size = cores if workers is None else whole_number("The number of workers", workers, 1, 999)
+        self.executor = ThreadPoolExecutor(self.size)
+
+    def submit(self, task: Callable[[], Any]) -> Future[Any]:
+        return self.executor.submit(task)
+
+    def result(self, future: Future[Any], seconds: float) -> Any:
+        return future.result(seconds)
+
+    def cancel(self, futures: list[Future[Any]]) -> None:
+        for future in futures:
+            future.cancel()
+
+
+@dataclass(frozen=True)
+class Pool:
+    workers: Threads | Cluster
+
+    def over(
+        self, task: Callable[[Deals], Any], deals: Deals, seconds_a_deal: float, progress: str | None = None
+    ) -> Iterator[tuple[Deals, Any]]:
+        """Each part of the deals with the task's result for it. `progress` titles a bar."""
+        workers = self.workers
+        size = min(math.ceil(workers.chunk_seconds / seconds_a_deal), math.ceil(deals.count / workers.size))
+        parts = (deals.part(start, start + size) for start in range(0, deals.count, size))
+        pending: deque[tuple[Deals, Any]] = deque()
+        with ExitStack() as stack:
+            stack.callback(lambda: workers.cancel([future for _, future in pending]))
+            bar = None if progress is None else stack.enter_context(progress_bar(deals.count, "deals", progress))
+            while True:
+                while len(pending) < 8 * workers.size and (part := next(parts, None)):
+                    pending.append((part, workers.submit(partial(task, part))))
+                if not pending:
+                    return
+                try:
+                    result = workers.result(pending[0][1], _WAIT_SECONDS)
+                except TimeoutError:
+                    continue
+                part, _ = pending.popleft()
+                yield part, result
+                if bar is not None:
+                    bar.update(part.count)
+
+
+@contextmanager
+def open_pool(workers: int | Pool | None = None, scheduler: Any = None) -> Iterator[Pool]:
+    """Threads (one a core by default), or the cluster behind an address or a Dask client."""
+    if isinstance(workers, Pool):
+        yield workers
+    elif scheduler is not None:
+        with open_cluster(scheduler) as cluster:
+            yield Pool(cluster)
+    else:
+        threads = Threads(workers)
+        try:
+            yield Pool(threads)
+        finally:
+            threads.executor.shutdown(wait=False, cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Reading what users save, writing without loss, and the cache."""

@@ -1,0 +1,141 @@
+"""Writers that lose nothing: a file is replaced whole or not at all, and never silently if it is the user's."""
+
+import errno
+import filecmp
+import hashlib
+import os
+import re
+import shutil
+import uuid
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from solitaire_core.errors import InputError
+from solitaire_core.files.reading import FilePath
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PARTIAL = ".solitaire-{}.partial"
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_LEDGER = ".written"
+UNRECOGNISABLE = "(?!)"  # for an output that a user's own file could be taken for
+
+
+def _stream_at(path: Path) -> IO[bytes] | None:
+    """A pipe or a device. Standard output is one even when the shell has pointed it at a file."""
+    if str(path) == "/dev/stdout":
+        return os.fdopen(os.dup(1), "wb")
+    return path.open("wb") if path.exists() and not path.is_file() else None
+
+
+def _keep_a_copy(path: Path) -> None:
+    names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+    copy = next(name for name in names if not name.exists())
+    shutil.copy2(path, copy)
+    warnings.warn(f"{path.name} held something else, which is kept as {copy}.", stacklevel=2)
+
+
+def _opens_with(path: Path, pattern: str) -> bool:
+    with path.open("rb") as file:
+        opening = file.read(4096)
+    return not opening or bool(re.search(pattern.encode(), opening))
+
+
+@contextmanager
+def replacing(path: FilePath, earlier_output: str = "") -> Iterator[IO[bytes]]:
+    """A file to write, which takes the place of `path` only once it is whole. Links are followed.
+
+    `earlier_output` is a pattern for how such a file opens. Any other file at `path` is first copied aside.
+    """
+    given = Path(path).expanduser()
+    if given.is_dir():
+        raise InputError(f"{path} is a folder. Give a file's name.")
+    if stream := _stream_at(given):
+        with stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(given))
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, "It is read-only", str(given))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.parent / _PARTIAL.format(uuid.uuid4().hex)
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+            if not _opens_with(target, earlier_output) and not filecmp.cmp(target, partial, shallow=False):
+                _keep_a_copy(target)
+        partial.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(given)) from None
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class OwnFolder:
+    """A folder of reports. A ledger holds the hash of all that was written there, and nothing else is replaced.
+
+    A folder with no ledger, such as a fresh clone's, starts one with the files that are named as `inherited`.
+    """
+
+    def __init__(self, path: Path, inherited: Iterable[str] = ()) -> None:
+        self.path, self._ledger = path, path / _LEDGER
+        if not self._ledger.exists():
+            found = [name for name in inherited if (path / name).is_file()]
+            with replacing(self._ledger) as file:
+                file.writelines(_entry(name, (path / name).read_bytes()) + b"\n" for name in found)
+        self._entries = set(self._ledger.read_bytes().splitlines())
+        for pattern in (_PARTIAL, f"*/{_PARTIAL}"):  # left by a process that was killed
+            for partial in path.glob(pattern.format("*")):
+                partial.unlink(missing_ok=True)
+
+    def _wrote(self, name: str) -> bool:
+        path = self.path / name
+        return path.is_file() and _entry(name, path.read_bytes()) in self._entries
+
+    def write(self, name: str, content: bytes) -> None:
+        path, entry = self.path / name, _entry(name, content)
+        if entry not in self._entries:  # entered first, so that a kill cannot leave a file that is not in it
+            self._entries.add(entry)
+            with self._ledger.open("ab") as ledger:
+                ledger.write(b"\n" + entry)
+        if path.exists() and not self._wrote(name):
+            warnings.warn(f"{path} is yours, or was changed, so it is left. Move it to have it written.", stacklevel=2)
+            return
+        with replacing(path) as file:
+            file.write(content)
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        """Remove what was written here earlier and is not among these."""
+        earlier = {entry.partition(b" ")[2].decode(errors="replace") for entry in self._entries}
+        for name in earlier - set(names):
+            if self._wrote(name):
+                (self.path / name).unlink()
+
+
+def _entry(name: str, content: bytes) -> bytes:
+    return f"{hashlib.sha256(content).hexdigest()[:16]} {name}".encode()
+
+
+def csv_bytes(table: "pd.DataFrame", header: bool = True) -> bytes:
+    """CSV in which no text starts a spreadsheet formula."""
+
+    def as_text(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+
+    texts = {name: table[name].map(as_text) for name in table.select_dtypes(exclude=["number", "bool"])}
+    safe = table.assign(**texts).rename(columns=as_text)
+    return safe.to_csv(index=False, header=header, lineterminator="\n").encode()
+
+
+def folder_name(name: str) -> str:
+    """A user's name for something, as one harmless part of a path."""
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:80] or "study"

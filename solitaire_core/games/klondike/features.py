@@ -1,0 +1,76 @@
+"""What a user's own Klondike rule sees."""
+
+from typing import NamedTuple
+
+from solitaire_core.engine.bits import count, highest, lowest, only
+from solitaire_core.engine.cards import ALL_CARDS, Card, as_card
+from solitaire_core.engine.compiling import inlined, kernel
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike.mechanics import Table
+from solitaire_core.games.klondike.rules.finer import last_pass
+from solitaire_core.games.klondike.rules.turnbull import king_waiting
+
+ACTIONS = {
+    "deck_up": m.DECK_UP,
+    "deck_down": m.DECK_DOWN,
+    "table_up": m.TABLE_UP,
+    "run": m.RUN,
+    "split": m.SPLIT,
+    "table_then_deck_up": m.UP_THEN_DECK,
+    "foundation_down_for_deck": m.DOWN_FOR_DECK,
+    "foundation_down_for_run": m.DOWN_FOR_RUN,
+    "deal": m.DEAL,
+    "flip": m.FLIP,
+}
+
+
+class Move(NamedTuple):
+    card: Card  # the card that moves, or the run's head; for a deal or a flip, the waste card
+    source: int  # its column, 0 to 6, or -1 for the deck
+    target: int  # the column that it goes to, or -1
+    under: Card  # the face-up card that it lies on
+    hidden_under: int  # face-down cards in its column
+    waste_card: Card
+    tops: tuple[Card, ...]  # by column
+    heads: tuple[Card, ...]
+    hidden: tuple[int, ...]
+    foundations: tuple[int, ...]  # by suit, the highest rank that is up
+    empty_columns: int
+    stock_size: int
+    waste_size: int
+    pass_number: int
+    last_pass: bool
+    king_waiting: bool
+
+
+@inlined
+def _head(table: Table, column: int) -> Card:
+    return as_card(table.head[column] if table.top[column] else 0)
+
+
+@kernel
+def view(table: Table, move: int) -> Move:
+    action, waste_card = move >> 8, highest(table.waste_card | 1)
+    card = move & 63 if action < m.TURN else waste_card
+    on_table = only(card) & table.face_up != 0
+    source = m.column_of(table, card) if on_table else -1
+    target = -1
+    if only(card) & ALL_CARDS and action in (m.DECK_DOWN, m.RUN):
+        target = m.destination(table, card)
+    elif action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN):
+        target = m.destination(table, m.helper_for(table, card))
+    top, hidden, up = table.top, table.hidden, table.playable
+    # fmt: off
+    return Move(
+        as_card(card), source, target,
+        as_card(table.under[card] if on_table else 0), hidden[source] if on_table else 0, as_card(waste_card),
+        (as_card(top[0]), as_card(top[1]), as_card(top[2]), as_card(top[3]),
+         as_card(top[4]), as_card(top[5]), as_card(top[6])),
+        (_head(table, 0), _head(table, 1), _head(table, 2), _head(table, 3),
+         _head(table, 4), _head(table, 5), _head(table, 6)),
+        (hidden[0], hidden[1], hidden[2], hidden[3], hidden[4], hidden[5], hidden[6]),
+        (lowest(up) - 1, lowest(up >> 16) - 1, lowest(up >> 32) - 1, lowest(up >> 48) - 1),
+        count(table.empty), count(table.stock), count(table.waste),
+        table.pass_number, last_pass(table), king_waiting(table),
+    )
+    # fmt: on

@@ -1,0 +1,1 @@
+"""Klondike's numbered rules."""

@@ -1,0 +1,211 @@
+"""The solver's depth-first search. It sees every card.
+
+It never records which run a face-up card lies in. A card and its twin (same rank and colour) take the
+same cards, and what lies on one can move to the other whenever that is free. So it is enough to know
+that one of the two is free, which is a matter of counting, and a position is just: the foundations,
+how many of each column's dealt cards are still in place, the deck's slots, and how far it is dealt.
+Moving part of a run then needs no move of its own, and reaching a deck card is one move.
+"""
+
+import numpy as np
+
+from solitaire_core.engine.bits import count, highest, lowest, mix, only, rotate, without_lowest
+from solitaire_core.engine.cards import ACES, ALL_CARDS, KINGS, TWOS, previous_in_suit, twins
+from solitaire_core.engine.compiling import Record, inlined, kernel
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.strategies.plans import copy_record
+
+# The kinds of move, in the order in which they are tried.
+UNCOVER, UP_TO_UNCOVER, DECK_DOWN_FOR_RUN, DECK_UP, TABLE_UP, DECK_DOWN, BRING_DOWN = range(7)
+KINDS = 7
+EXHAUSTED, GAVE_UP = -1, -2
+
+DEAL = np.dtype(
+    [
+        ("draw", "i8"),
+        ("limited", "?"),
+        ("deck", "i1", 32),  # by slot
+        ("place", "i1", 64),  # by card: its slot, or the column that it was dealt to
+        ("dealt_on", "i1", 64),  # by card: the face-down card under it
+        ("depth", "i1", 64),  # by card: the face-down cards under it
+    ],
+    align=True,
+)
+NODE = np.dtype(
+    [
+        ("playable", "i8"),
+        ("face_up", "i8"),
+        ("in_place", "i8"),  # face-up cards still where they were dealt, but for Kings on the floor
+        ("gone", "i8"),  # for each column, a count of the cards that have left it
+        ("waste", "i8"),
+        ("stock", "i8"),
+        ("flips", "i8"),  # still allowed
+        ("this_pass", "i8"),  # the deck cards in reach without a flip
+        ("kind", "i8"),  # of the move being tried,
+        ("card", "i8"),  # and its card
+        ("untried", "i8", KINDS),
+    ],
+    align=True,
+)
+_COUNT_BITS = (0, 1, 3, 5, 8, 11, 14)
+
+
+@inlined
+def _free(node: Record) -> int:
+    """Both cards of each pair of twins that has more cards face up than lying on it."""
+    lying = node.face_up & ~node.in_place
+    one, two = node.face_up | twins(node.face_up), node.face_up & twins(node.face_up)
+    return one & ~m.receivers_of(lying) | two & ~m.receivers_of(lying & twins(lying))
+
+
+@inlined
+def _safe(node: Record) -> int:
+    """Cards that some winning line, if there is one, plays up at once and never brings back.
+
+    Both foundations of the other colour are within two ranks of the card, and its twin's within three.
+    All that could lie on it can then go up instead (Blake and Gent, The Winnability of Klondike).
+    """
+    up = (node.playable << 1) - ACES | ACES >> 1  # each suit's cards as far as the playable one
+    near = (rotate(up, 16) & rotate(up, 48)) << 1 & (twins(up) << 2 | ACES | TWOS)
+    return near & ALL_CARDS
+
+
+@inlined
+def _of_use(wanted: int, up: int, deck: int) -> int:
+    """The wanted cards, and all that may have to come to the table first: what they fit on, and what covers them."""
+    while True:
+        more = wanted | m.receivers_of(wanted & (up | deck)) | (wanted & up) << 1 & up
+        if more == wanted:
+            return wanted
+        wanted = more
+
+
+@inlined
+def _list_moves(node: Record, deal: Record, thorough: bool) -> None:
+    free, safe = _free(node), _safe(node)
+    columns_used = count(node.in_place) + count(node.face_up & ~node.in_place & KINGS)
+    fitting = m.fitting_on(free) | (KINGS if columns_used < m.COLUMNS else 0)
+    going_up = node.face_up & node.playable & free
+    for kind in range(KINDS):
+        node.untried[kind] = 0
+    if going_up & safe:
+        node.untried[TABLE_UP] = only(lowest(going_up & safe))
+        return
+    node.this_pass = m.showing(deal.deck, node.stock, deal.draw) | only(deal.deck[highest(node.waste) & 31]) & ALL_CARDS
+    flipped = node.waste | node.stock if node.flips and node.waste else 0
+    reach = node.this_pass | m.showing(deal.deck, flipped, deal.draw)
+    # At draw 1 with no limit, every deck card is always in reach, so taking one changes nothing for the others.
+    loose_deck = reach if deal.draw == 1 and not deal.limited else 0
+    if loose_deck & node.playable & safe:
+        node.untried[DECK_UP] = only(lowest(reach & node.playable & safe))
+        return
+    node.untried[UNCOVER] = node.in_place & fitting
+    node.untried[UP_TO_UNCOVER] = going_up & node.in_place
+    node.untried[TABLE_UP] = going_up & ~node.in_place
+    node.untried[DECK_UP] = reach & node.playable
+    # A card on a foundation or in a loose deck can always come later, so it comes only on the way to another
+    # move: to receive a card, or to take what covers its playable twin.
+    wanted = m.receivers_of(node.in_place | reach & ~loose_deck) | twins(node.face_up & node.playable & ~free)
+    of_use = _of_use(wanted, node.playable - ACES, loose_deck)
+    down = reach & fitting & (of_use | ~loose_deck) & ~(node.playable & safe)  # a safe card would go straight up
+    node.untried[DECK_DOWN_FOR_RUN] = down & m.receivers_of(node.in_place)
+    node.untried[DECK_DOWN] = down & ~m.receivers_of(node.in_place)
+    if thorough:
+        node.untried[BRING_DOWN] = previous_in_suit(node.playable) & fitting & of_use & ~safe
+
+
+@inlined
+def _next_move(node: Record, deal: Record) -> bool:
+    for kind in range(KINDS):
+        cards = node.untried[kind]
+        if cards:
+            card = lowest(cards)
+            while cards:  # the deepest column first, or the deck card that disturbs the deck least
+                other = lowest(cards)
+                card = other if deal.depth[other & 63] > deal.depth[card & 63] else card
+                cards = without_lowest(cards)
+            node.kind, node.card = kind, card
+            node.untried[kind] ^= only(card)
+            return True
+    return False
+
+
+@inlined
+def _take_from_deck(node: Record, deal: Record, card: int) -> None:
+    slot = only(deal.place[card])
+    slots = (node.waste | node.stock) ^ slot
+    node.flips -= int(deal.limited and not node.this_pass & only(card))
+    node.waste = slots & (slot - 1)
+    if not deal.limited and (node.waste == slots or count(node.waste) % deal.draw == 0):
+        node.waste = 0  # the same cards are in reach as after a flip, which costs nothing
+    node.stock = slots ^ node.waste
+
+
+@inlined
+def _leave_place(node: Record, deal: Record, card: int) -> None:
+    under = deal.dealt_on[card] & 63
+    node.gone += only(_COUNT_BITS[deal.place[card]])
+    node.in_place ^= only(card)
+    node.face_up |= only(under) & ALL_CARDS
+    node.in_place |= only(under) & (ALL_CARDS if deal.dealt_on[under] else ALL_CARDS & ~KINGS)
+
+
+@inlined
+def _make(node: Record, deal: Record, kind: int, card: int) -> None:
+    if kind in (DECK_UP, DECK_DOWN, DECK_DOWN_FOR_RUN):
+        _take_from_deck(node, deal, card)
+    elif node.in_place & only(card):
+        _leave_place(node, deal, card)
+    if kind in (DECK_UP, TABLE_UP, UP_TO_UNCOVER):
+        node.playable += only(card)
+        node.face_up &= ~only(card)
+    else:
+        node.playable -= only(card) if kind == BRING_DOWN else 0
+        node.face_up |= only(card)
+
+
+@inlined
+def _is_new(node: Record, limited: bool, keys: np.ndarray, flips: np.ndarray) -> bool:
+    """Record a position. One that was met before with as many flips left has nothing more to offer."""
+    key = (node.gone << 24 | node.waste | node.stock) << 5 | count(node.waste)
+    for lane in range(4):
+        key = key << 4 | lowest(node.playable >> 16 * lane)
+    place = mix(key) & len(keys) - 1
+    while keys[place] != key and keys[place]:
+        place = place + 1 & len(keys) - 1
+    is_new = keys[place] == 0 or (limited and flips[place] < node.flips)
+    keys[place] = key
+    if limited and is_new:
+        flips[place] = node.flips
+    return is_new
+
+
+@kernel
+def search(
+    path: np.ndarray, deal: Record, budget: int, thorough: bool, keys: np.ndarray, flips: np.ndarray
+) -> tuple[int, int]:
+    """From `path[0]`: the length of a winning path, or EXHAUSTED or GAVE_UP; and the positions searched.
+
+    Unless `thorough`, no card comes back from a foundation, so EXHAUSTED proves nothing.
+    """
+    depth, positions = 0, 1
+    _is_new(path[0], deal.limited, keys, flips)
+    _list_moves(path[0], deal, thorough)
+    while depth >= 0:
+        node = path[depth]
+        if node.playable == KINGS << 1:
+            return depth, positions
+        if not _next_move(node, deal):
+            depth -= 1
+            continue
+        if depth + 1 == len(path):
+            return GAVE_UP, positions
+        child = path[depth + 1]
+        copy_record(child, node)
+        _make(child, deal, node.kind, node.card & 63)
+        if _is_new(child, deal.limited, keys, flips):
+            if positions == budget:
+                return GAVE_UP, positions
+            _list_moves(child, deal, thorough)
+            depth, positions = depth + 1, positions + 1
+    return EXHAUSTED, positions

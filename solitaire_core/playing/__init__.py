@@ -1,0 +1,1 @@
+"""Players: strategies at work on one deal at a time."""

@@ -1,0 +1,1 @@
+"""Strategies as values, and as users write them. Nothing here plays."""

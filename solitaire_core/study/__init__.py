@@ -1,0 +1,1 @@
+"""A whole study: its file, its search, its evidence and its report."""
