@@ -23,12 +23,11 @@ def _stop(status: int, message: str) -> None:
 def _run() -> None:
     # Imported here, so that Ctrl-C is answered in the same way while the libraries load.
     gc.disable()  # the libraries' objects live for good, and scanning them is a fifth of a short run
-    from solitaire_core.cli import commands, output
+    from solitaire_core.cli import commands
 
     gc.freeze()
     gc.enable()
     atexit.register(gc.freeze)
-    output.announce_compiling()
     commands.app(prog_name="solitaire")
 
 

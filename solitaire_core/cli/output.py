@@ -1,7 +1,6 @@
 """Results as text, JSON and CSV."""
 
 import json
-import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import typer
-from numba.core import event
 
 from solitaire_core.engine.deals import Deals
 from solitaire_core.experiments.simulation import row_frame
@@ -21,23 +19,6 @@ from solitaire_core.strategies.strategy import Strategy
 
 RESULTS_OPENING = r"\A\W{0,9}deal\W{1,3}(won|verdict)\b"  # of our CSV files, also once a spreadsheet has saved them
 Chunks = Iterable[tuple[Deals, np.ndarray]]
-
-
-class _CompileNotice(event.Listener):
-    told = False
-
-    def on_start(self, started: event.Event) -> None:
-        if not self.told and started.data["dispatcher"].targetoptions.get("nogil"):
-            self.told = True
-            typer.echo("Compiling the engine, which is needed only once.", err=True)
-
-    def on_end(self, ended: event.Event) -> None:
-        pass
-
-
-def announce_compiling() -> None:
-    if sys.stderr.isatty():
-        event.register("numba:compile", _CompileNotice())
 
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:

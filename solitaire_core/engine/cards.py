@@ -17,11 +17,11 @@ from solitaire_core.engine.bits import rotate
 from solitaire_core.engine.compiling import inlined
 
 RANKS, LANES = "A23456789TJQK", "CDSH"
-ACE, JACK, QUEEN, KING = 1, 11, 12, 13
+ACE, KING = 1, 13
 CLUBS, DIAMONDS, SPADES, HEARTS = range(4)
 NO_CARD = 0
 
-ACES, TWOS, QUEENS, KINGS = (0x0001_0001_0001_0001 << rank for rank in (ACE, 2, QUEEN, KING))
+ACES, TWOS, KINGS = (0x0001_0001_0001_0001 << rank for rank in (ACE, 2, KING))
 ALL_CARDS = 0x3FFE_3FFE_3FFE_3FFE
 
 

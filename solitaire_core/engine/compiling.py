@@ -1,89 +1,85 @@
-"""How kernels are compiled and cached.
-
-Numba's own cache goes stale when a callee in another file changes, so each kernel is cached
-under the hash of its module and of all the package's modules that it imports.
-"""
+"""How Python becomes machine code: `kernel` for what Python calls, and `inlined` for what only kernels call."""
 
 import functools
-import hashlib
-import pickle
-import re
-import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar
+import linecache
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias, TypeVar
 
 import numba
-from numba.core import serialize
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
+from numba import types
+from numba.core import codegen, compiler
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
 
-from solitaire_core.files import cache
+from solitaire_core.engine.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Record = Any  # one element of a structured array, which Numba passes by reference
+Record: TypeAlias = Any  # one element of a structured array, whose fields Numba reads as attributes
 
-_PACKAGE = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^from (solitaire_core[\w.]*) import (.*)", re.MULTILINE)
 # Kernels allocate nothing, so they can do without reference counts.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _sources(module: str, found: dict[str, str]) -> dict[str, str]:
-    path = _PACKAGE.joinpath(*module.split(".")[1:]).with_suffix(".py")
-    if module not in found and path.is_file():
-        found[module] = path.read_text(encoding="utf-8")
-        for parent, names in _IMPORT.findall(found[module]):
-            for imported in [parent, *(f"{parent}.{name}" for name in re.findall(r"\w+", names))]:
-                _sources(imported, found)
-    return found
+def kernel(function: Function, *, uses: Iterable[Callable[..., Any]] = (), title: str = "") -> Function:
+    """Compile a function on its first call, and keep the result on disk.
 
-
-@functools.cache
-def _sources_hash(*modules: str) -> str:
-    sources: dict[str, str] = {}
-    for module in modules:
-        _sources(module, sources)
-    return hashlib.sha256(repr(sorted(sources.items())).encode()).hexdigest()
-
-
-class _KernelCache(NullCache):
-    """In place of Numba's cache, which would run a damaged file."""
-
-    def __init__(self, name: str, modules: tuple[str, ...]) -> None:
-        self.name, self.modules = name, modules
-
-    def _key(self, signature: object, codegen: Any) -> str:
-        tools = sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple()
-        return repr((self.name, str(signature), _sources_hash(*self.modules), tools))
-
-    def load_overload(self, signature: object, context: Any) -> Any:
-        context.refresh()
-        stored = cache.read("kernels", self._key(signature, context.codegen()))
-        return CompileResult._rebuild(context, *pickle.loads(stored)) if stored else None
-
-    def save_overload(self, signature: object, result: Any) -> None:
-        if not result.library.has_dynamic_globals:  # addresses in this process would mean nothing in the next
-            cache.write("kernels", self._key(signature, result.codegen), serialize.dumps(result._reduce()))
-
-
-def kernel(function: Function, *also_from: str) -> Function:
-    """Compile a function that Python calls. `also_from` names modules that it uses without importing."""
-    compiled, modules = numba.njit(nogil=True, **_OPTIONS)(function), (function.__module__, *also_from)
-    _sources_hash(*modules)  # now, while the files are as they were imported
-    compiled._cache = _KernelCache(f"{function.__module__}.{function.__qualname__}", modules)
+    `uses` are functions that it calls without importing them. A `title` is told to the user while it compiles.
+    """
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled._cache = KernelCache([function, *uses], title)
     return compiled
 
 
+class _Unfinished(codegen.JITCodeLibrary):
+    """Code that is only ever linked into a kernel. Numba would optimise and assemble each helper on its own too."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@functools.cache
+def _compile_helper(function: Callable[..., Any], arguments: tuple[types.Type, ...]) -> compiler.CompileResult:
+    flags = compiler.Flags()
+    options = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    cpu_target.options.parse_as_flags(flags, options)
+    flags.no_compile = True
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = _Unfinished(target.codegen(), function.__qualname__)
+    return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library)
+
+
 def inlined(function: Function) -> Function:
-    """Compile a helper that only kernels call."""
-    return numba.njit(forceinline=True, **_OPTIONS)(function)
+    """Let kernels call a function. To Python it stays the plain function that it is."""
+
+    class Typing(AbstractTemplate):
+        key = staticmethod(function)
+
+        def generic(self, arguments: tuple[types.Type, ...], keywords: Mapping[str, types.Type]) -> object:
+            # One compilation serves every constant argument. LLVM folds them once it has inlined the call.
+            return _compile_helper(function, tuple(map(types.unliteral, arguments))).signature
+
+    infer_global(function, types.Function(Typing))
+
+    @lower_builtin(function, types.VarArg(types.Any))
+    def call(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
+        helper = _compile_helper(function, signature.args)
+        context.add_linking_libs([helper.library])
+        return context.call_internal(builder, helper.fndesc, signature, values)
+
+    return function
 
 
-def unrolled(source: str, scope: dict[str, Any]) -> Callable[..., Any]:
-    """Compile the function `unrolled` from generated source.
+def generated(name: str, source: str, scope: dict[str, Any]) -> Callable[..., Any]:
+    """The `inlined` function of this name in generated source, which tracebacks can show.
 
     A loop over a list of rule functions costs a call through a pointer for each; written out, they inline.
     """
-    exec(source, scope)
-    return inlined(scope["unrolled"])
+    filename = f"<generated {name}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    scope = scope | {"__name__": __name__}
+    exec(compile(source, filename, "exec"), scope)
+    return inlined(scope[name])

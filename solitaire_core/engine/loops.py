@@ -1,65 +1,71 @@
-"""The loops that all games share, compiled for each game's own kernels.
-
-A game's `player` module supplies these. Only `start` and `make` may read the deal, and
-`play_out`, which is `choose` and `make` to the end.
-
-    STATE                                   the dtype of all that the player has seen
-    start(state, deal, plan)
-    choose(state, plan) -> choice           the strategy's move, or NO_MOVE
-    make(state, deal, move)
-    play_out(state, deal, plan) -> score
-    score(state)
-    list_moves(state, plan, moves) -> count               all that a player may do
-    candidates(state, plan, previous, moves) -> count     those that look-ahead weighs
-    is_legal(state, move)                   for a solver's moves, in games that have one
-    imagine(state, key, deal) -> count      fills `deal` with a guess at the unseen cards, and counts them
-    worth(state, score) -> float            1 or more for a win, and less than 1 for progress
-"""
+"""The loops that all games share, compiled for each game's own kernels."""
 
 import math
-from types import ModuleType
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from solitaire_core.engine.bits import GOLDEN, mix
-from solitaire_core.engine.compiling import Record, kernel
-from solitaire_core.strategies.plans import MOVE_BITS, MOVE_MASK, NO_MOVE, copy_record
+from solitaire_core.engine.choices import NO_MOVE, move_in, position_in
+from solitaire_core.engine.compiling import Function, Record, inlined, kernel
+from solitaire_core.engine.memory import copy_record
+
+State: TypeAlias = Record  # all that the player has seen
+Plan: TypeAlias = Any  # a variant and a strategy, in whatever form the game's kernels read
+Deal: TypeAlias = np.ndarray  # every card in dealing order, the hidden ones too
+Moves: TypeAlias = np.ndarray  # to be filled from the start
 
 MOST_MOVES = 256
 FIRST_CHECK = 16  # samples before any move is dropped
 
 
+class Kernels(NamedTuple):
+    """What a game supplies, as `inlined` functions. Those that decide are never handed the deal."""
+
+    start: Callable[[State, Deal, Plan], None]
+    choose: Callable[[State, Plan], int]  # the strategy's choice, or NO_MOVE
+    make: Callable[[State, Deal, int], None]
+    play_out: Callable[[State, Deal, Plan], int]  # the score that `choose` and `make` reach in the end
+    score: Callable[[State], int]
+    is_legal: Callable[[State, int], bool]
+    list_moves: Callable[[State, Plan, Moves], int]  # all that a player may do; returns their number
+    candidates: Callable[[State, Plan, int, Moves], int]  # those that look-ahead weighs, after the previous move
+    imagine: Callable[[State, int, Deal], int]  # guesses the unseen cards from a random key; returns their number
+    worth: Callable[[State, int], float]  # of a score: 1 or more for a win, and less than 1 for progress
+
+
 class Engine:
-    def __init__(self, player: ModuleType) -> None:
-        # The kernels close over the module, which Numba's cache can name; a compiled function it cannot.
-        game: Any = player
+    """A game's kernels, and the loops over them, as Python calls them."""
 
-        def play(state: Record, deals: np.ndarray, plan: Any, scores: np.ndarray) -> None:
+    def __init__(self, title: str, state: np.dtype, kernels: Kernels) -> None:
+        start, choose, make, play_out, score, is_legal, _, _, imagine, worth = kernels
+
+        def play(state: State, deals: np.ndarray, plan: Plan, scores: np.ndarray) -> None:
             for row in range(len(deals)):
-                game.start(state, deals[row], plan)
-                scores[row] = game.play_out(state, deals[row], plan)
+                start(state, deals[row], plan)
+                scores[row] = play_out(state, deals[row], plan)
 
-        def count_steps(state: Record, deals: np.ndarray, plan: Any, steps: np.ndarray) -> None:
+        def count_steps(state: State, deals: np.ndarray, plan: Plan, steps: np.ndarray) -> None:
             """Fills `steps[deal, position]` with the number of moves that each rule made."""
             for row in range(len(deals)):
-                game.start(state, deals[row], plan)
-                choice = game.choose(state, plan)
+                start(state, deals[row], plan)
+                choice = choose(state, plan)
                 while choice != NO_MOVE:
-                    steps[row, choice >> MOVE_BITS] += 1
-                    game.make(state, deals[row], choice & MOVE_MASK)
-                    choice = game.choose(state, plan)
+                    steps[row, position_in(choice)] += 1
+                    make(state, deals[row], move_in(choice))
+                    choice = choose(state, plan)
 
-        def follow(state: Record, deal: np.ndarray, moves: np.ndarray) -> int:
+        def follow(state: State, deal: Deal, moves: np.ndarray) -> int:
             """The score after these moves, or -1 if one of them is illegal."""
             for i in range(len(moves)):
-                if not game.is_legal(state, moves[i]):
+                if not is_legal(state, moves[i]):
                     return -1
-                game.make(state, deal, moves[i])
-            return game.score(state)
+                make(state, deal, moves[i])
+            return score(state)
 
         def weigh(
-            states: np.ndarray, deal: np.ndarray, plan: Any, key: int, moves: np.ndarray, cut: float, worths: np.ndarray
+            states: np.ndarray, deal: Deal, plan: Plan, key: int, moves: np.ndarray, cut: float, worths: np.ndarray
         ) -> int:
             """Play each move out from `states[0]` on the same samples, into `worths[move, sample]`.
 
@@ -70,12 +76,12 @@ class Engine:
             alive, check = len(moves), FIRST_CHECK
             for sample in range(worths.shape[1]):
                 copy_record(imagined, state)
-                unseen = game.imagine(imagined, mix(key + sample * GOLDEN), deal)
+                unseen = imagine(imagined, mix(key + sample * GOLDEN), deal)
                 for i in range(len(moves)):
                     if moves[i] != NO_MOVE:
                         copy_record(trial, imagined)
-                        game.make(trial, deal, moves[i])
-                        worths[i, sample] = game.worth(trial, game.play_out(trial, deal, plan))
+                        make(trial, deal, moves[i])
+                        worths[i, sample] = worth(trial, play_out(trial, deal, plan))
                 if unseen <= 1:
                     return 1
                 if cut and sample + 1 == check:
@@ -85,34 +91,31 @@ class Engine:
                     check *= 2
             return worths.shape[1]
 
-        self.player = game
-        self.play, self.count_steps, self.follow, self.weigh = (
-            _for_game(loop, player) for loop in (play, count_steps, follow, weigh)
-        )
+        def compiled(function: Function) -> Function:
+            return kernel(function, uses=kernels, title=f"the {title} engine")
+
+        self.state, self.kernels = state, Kernels._make(map(compiled, kernels))
+        self.play, self.count_steps = compiled(play), compiled(count_steps)
+        self.follow, self.weigh = compiled(follow), compiled(weigh)
 
     def new_states(self, count: int) -> np.ndarray:
-        return np.zeros(count, self.player.STATE)
+        return np.zeros(count, self.state)
 
-    def moves(self, state: Record, plan: Any) -> list[int]:
-        moves = np.empty(MOST_MOVES, dtype=np.int64)
-        return moves[: self.player.list_moves(state, plan, moves)].tolist()
-
-    def candidates(self, state: Record, plan: Any, previous: int) -> list[int]:
-        moves = np.empty(MOST_MOVES, dtype=np.int64)
-        return moves[: self.player.candidates(state, plan, previous, moves)].tolist()
-
-    def opening(self, deal: np.ndarray, plan: Any) -> Record:
+    def opening(self, deal: Deal, plan: Plan) -> State:
         state = self.new_states(1)[0]
-        self.player.start(state, deal, plan)
+        self.kernels.start(state, deal, plan)
         return state
 
+    def moves(self, state: State, plan: Plan) -> list[int]:
+        moves = np.empty(MOST_MOVES, dtype=np.int64)
+        return moves[: self.kernels.list_moves(state, plan, moves)].tolist()
 
-def _for_game(loop: Any, player: ModuleType) -> Any:
-    loop.__qualname__ = f"{player.__name__}.{loop.__name__}"
-    return kernel(loop, player.__name__)
+    def candidates(self, state: State, plan: Plan, previous: int) -> list[int]:
+        moves = np.empty(MOST_MOVES, dtype=np.int64)
+        return moves[: self.kernels.candidates(state, plan, previous, moves)].tolist()
 
 
-@kernel
+@inlined
 def _drop_laggards(moves: np.ndarray, worths: np.ndarray, samples: int, cut: float) -> int:
     leader, best = 0, -math.inf
     for i in range(len(moves)):

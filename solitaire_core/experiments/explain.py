@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from solitaire_core.engine.choices import NO_MOVE, move_in
 from solitaire_core.errors import InputError, one_of
 from solitaire_core.experiments import replays
 from solitaire_core.experiments.simulation import (
@@ -24,7 +25,6 @@ from solitaire_core.experiments.simulation import (
 from solitaire_core.games.base import Game, check_game
 from solitaire_core.playing.turns import play_through, step_counts
 from solitaire_core.stats import figures
-from solitaire_core.strategies.plans import MOVE_MASK, NO_MOVE
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import KNEW_ALL, Strategy
 from solitaire_core.strategies.text import StrategyLike
@@ -187,7 +187,7 @@ def stranded_cards(game: Game, strategy: StrategyLike = None, games: int | None 
 
 def _overruled(game: Game, strategy: Strategy, deals: np.ndarray) -> Counter[tuple[str, bool]]:
     return Counter(
-        (replays.rule_name(strategy, choice), choice == NO_MOVE or move != choice & MOVE_MASK)
+        (replays.rule_name(strategy, choice), move != move_in(choice))
         for deal in deals
         for _, choice, move in play_through(game, strategy, deal)
         if move != NO_MOVE

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from solitaire_core.engine.choices import move_in
 from solitaire_core.engine.compiling import Record
 from solitaire_core.errors import whole_number
 from solitaire_core.experiments.simulation import one_strategy
@@ -11,7 +12,6 @@ from solitaire_core.games.base import Game
 from solitaire_core.playing.lookahead import weigh_moves
 from solitaire_core.playing.own_rules import raise_if_failed
 from solitaire_core.stats import figures
-from solitaire_core.strategies.plans import MOVE_MASK, NO_MOVE
 from solitaire_core.strategies.strategy import KNEW_SEEN, MOST_EFFORT, Strategy
 from solitaire_core.strategies.text import StrategyLike
 
@@ -21,7 +21,7 @@ _COLUMNS = ["move", "win_chance", "ci_low", "ci_high", "samples", "strategy_choi
 
 def hints_for(game: Game, strategy: Strategy, state: Record, samples: int, seed: int) -> pd.DataFrame:
     samples, plan = whole_number("The number of samples", samples, 1, MOST_EFFORT), game.plan(strategy)
-    choice, moves = game.engine.player.choose(state.copy(), plan), game.engine.moves(state, plan)
+    choice, moves = game.engine.kernels.choose(state.copy(), plan), game.engine.moves(state, plan)
     worths = weigh_moves(game, plan, state, moves, samples, seed) if moves else {}
     raise_if_failed(game, strategy, plan)
     rows = []
@@ -29,7 +29,7 @@ def hints_for(game: Game, strategy: Strategy, state: Record, samples: int, seed:
         wins = int(np.sum(worth >= 1))
         # With nothing unseen, one play-out is the whole truth.
         limits = figures.wilson(wins, samples) if len(worth) == samples else (float(wins),) * 2
-        is_chosen = choice != NO_MOVE and move == choice & MOVE_MASK
+        is_chosen = move == move_in(choice)
         rows.append((game.narrate(state, move)[0], wins / len(worth), *limits, len(worth), is_chosen, KNEW_SEEN))
     return pd.DataFrame(rows, columns=_COLUMNS).sort_values(
         "win_chance", ascending=False, kind="stable", ignore_index=True

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from solitaire_core.engine.cards import STANDARD_DECK
+from solitaire_core.engine.choices import NO_MOVE, move_in, position_in
 from solitaire_core.engine.compiling import Record
 from solitaire_core.errors import InputError, one_of, whole_number
 from solitaire_core.experiments import hinting, solving
@@ -16,7 +17,6 @@ from solitaire_core.files import reading, writing
 from solitaire_core.games.base import Game, Pile, check_game
 from solitaire_core.games.deal_files import DealsLike, one_deal
 from solitaire_core.playing.turns import play_through
-from solitaire_core.strategies.plans import MOVE_BITS, MOVE_MASK, NO_MOVE
 from solitaire_core.strategies.strategy import KNEW_ALL, Strategy
 from solitaire_core.viewer import html
 
@@ -55,7 +55,7 @@ class Line:
 
 
 def rule_name(strategy: Strategy, choice: int) -> str:
-    position = choice >> MOVE_BITS
+    position = position_in(choice)
     if choice != NO_MOVE and position < len(strategy.rules):
         return strategy.rules[position].name
     return "(no rule)" if strategy.rules else "highest value"
@@ -63,7 +63,7 @@ def rule_name(strategy: Strategy, choice: int) -> str:
 
 def _decider(strategy: Strategy, choice: int, move: int) -> str:
     rule = rule_name(strategy, choice)
-    return rule if choice != NO_MOVE and move == choice & MOVE_MASK else f"look-ahead, over {rule}"
+    return rule if move == move_in(choice) else f"look-ahead, over {rule}"
 
 
 def find_fatal_move(game: Game, strategy: Strategy, deal: np.ndarray) -> Mistake | None:
@@ -74,7 +74,7 @@ def find_fatal_move(game: Game, strategy: Strategy, deal: np.ndarray) -> Mistake
     def winnable(turn: int) -> bool | None:
         return game.solve(turns[turn][0].copy(), deal, budget).won
 
-    if game.engine.player.score(turns[-1][0]) == game.winning_score or not winnable(0):
+    if game.engine.kernels.score(turns[-1][0]) == game.winning_score or not winnable(0):
         return None
     alive, dead, proved = 0, len(turns), True  # a lost position stays lost, so bisection finds the edge
     while dead - alive > 1:
@@ -89,19 +89,19 @@ def find_fatal_move(game: Game, strategy: Strategy, deal: np.ndarray) -> Mistake
 def _steps(game: Game, deal: np.ndarray, state: Record, moves: list[tuple[int, str, list[str]]]) -> list[Step]:
     steps = [Step("The opening layout", "", [], [], NO_MOVE, state.copy(), game.piles(state))]
     for move, rule, others in moves:
-        game.engine.player.make(state, deal, move)
+        game.engine.kernels.make(state, deal, move)
         text, moved = game.narrate(steps[-1].state, move, state)
         steps.append(Step(text, rule, others, moved, move, state.copy(), game.piles(state)))
     return steps
 
 
 def _played(game: Game, name: str, strategy: Strategy, deal: np.ndarray, find_mistake: bool) -> Line:
-    player, moves = game.engine.player, []
+    player, moves = game.engine.kernels, []
     alone = {rule.name: game.plan(Strategy((rule,))) for rule in strategy.rules}
     for state, choice, move in play_through(game, strategy, deal):
         if move != NO_MOVE:
             rule = _decider(strategy, choice, move)
-            able = [other for other, plan in alone.items() if player.choose(state.copy(), plan) >> MOVE_BITS == 0]
+            able = [other for other, plan in alone.items() if position_in(player.choose(state.copy(), plan)) == 0]
             moves.append((move, rule, [other for other in able if other != rule]))
     steps = _steps(game, deal, game.engine.opening(deal, game.plan(strategy)), moves)
     score = int(player.score(steps[-1].state))

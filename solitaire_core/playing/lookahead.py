@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_core.engine.choices import NO_MOVE
 from solitaire_core.engine.compiling import Record
 from solitaire_core.games.base import Game
-from solitaire_core.strategies.plans import NO_MOVE
 from solitaire_core.strategies.strategy import Strategy
 
 CUT = 2.0  # standard errors by which a move may trail before it is dropped

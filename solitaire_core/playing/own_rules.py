@@ -23,11 +23,12 @@ import numba
 import numpy as np
 from numba import types
 
+from solitaire_core.engine.choices import NO_MOVE, move_in, position_in
 from solitaire_core.engine.runaway import LIMIT, GuardedCompiler, Runaway
 from solitaire_core.errors import InputError, one_of, plain_name, shorten
 from solitaire_core.files import reading
 from solitaire_core.games.base import Game
-from solitaire_core.strategies.plans import ACCEPTED, MOVE_BITS, MOVE_MASK, NO_MOVE, RAISED, REFUSED
+from solitaire_core.strategies.plans import ACCEPTED, RAISED, REFUSED
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Strategy
 
@@ -164,7 +165,7 @@ class OwnTest:
             except Exception:
                 return RAISED
 
-        return _Compiled(test, numba.cfunc(types.int64(numba.from_dtype(engine.player.STATE), types.int64))(ask))
+        return _Compiled(test, numba.cfunc(types.int64(numba.from_dtype(engine.state), types.int64))(ask))
 
     def warn_of_a_doubtful_answer(self) -> None:
         answer, doubts = self._compiled().test.nopython_signatures[0].return_type, []
@@ -256,4 +257,4 @@ def load_rules(path: reading.FilePath) -> list[Rule]:
 
 def raise_if_failed(game: Game, strategy: Strategy, plan: Any) -> None:
     if game.actions and (choice := int(plan["failed_choice"])) != NO_MOVE:
-        raise strategy.rules[choice >> MOVE_BITS].test.explain_failure(plan["failed_state"], choice & MOVE_MASK)
+        raise strategy.rules[position_in(choice)].test.explain_failure(plan["failed_state"], move_in(choice))

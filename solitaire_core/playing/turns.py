@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from solitaire_core.engine.choices import NO_MOVE, move_in
 from solitaire_core.engine.compiling import Record
 from solitaire_core.games.base import Game
 from solitaire_core.playing.lookahead import look_ahead
 from solitaire_core.playing.own_rules import raise_if_failed
-from solitaire_core.strategies.plans import MOVE_MASK, NO_MOVE
 from solitaire_core.strategies.strategy import Strategy
 
 
 def decide(game: Game, strategy: Strategy, plan: Any, state: Record, previous: int) -> tuple[int, int]:
     """The list's own choice, and the move to make. Neither is given the deal."""
-    choice = game.engine.player.choose(state, plan)
-    move = NO_MOVE if choice == NO_MOVE else choice & MOVE_MASK
+    choice = game.engine.kernels.choose(state, plan)
+    move = move_in(choice)
     return choice, look_ahead(game, strategy, plan, state, move, previous) if strategy.effort else move
 
 
@@ -33,7 +33,7 @@ def play_through(game: Game, strategy: Strategy, deal: np.ndarray) -> Iterator[t
         yield state, choice, move
         if move == NO_MOVE:
             return
-        game.engine.player.make(state, deal, move)
+        game.engine.kernels.make(state, deal, move)
 
 
 def play_scores(game: Game, strategy: Strategy, deals: np.ndarray) -> np.ndarray:
@@ -41,7 +41,7 @@ def play_scores(game: Game, strategy: Strategy, deals: np.ndarray) -> np.ndarray
     if strategy.effort:
         for row, deal in enumerate(deals):
             *_, (last_state, _, _) = play_through(game, strategy, deal)
-            results[row] = game.engine.player.score(last_state)
+            results[row] = game.engine.kernels.score(last_state)
     else:
         plan = game.plan(strategy)
         game.engine.play(game.engine.new_states(1)[0], deals, plan, results)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from types import ModuleType
 from typing import Any
 
-from solitaire_core.engine.compiling import Function, inlined
+from solitaire_core.engine.compiling import inlined
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,22 @@ class Rule:
         return str(self.number or self.name)
 
 
-class RuleBook(list[Rule]):
-    """A game's built-in rules, by number."""
+def numbered(
+    number: int, action: int = 0, *, remembers: bool = False, reads_deck: bool = False, within: tuple[int, ...] = ()
+) -> Callable[[Callable[..., int]], Rule]:
+    """Make a built-in rule of a function, under its name and docstring. A rule keeps its number for good."""
 
-    def add(self, number: int, action: int = 0, **traits: Any) -> Callable[[Function], Function]:
-        """Compile the decorated function, and list it under its name and docstring."""
+    def as_rule(function: Callable[..., int]) -> Rule:
+        name, description = function.__name__, function.__doc__ or ""
+        return Rule(name, description, action, inlined(function), number, remembers, reads_deck, within)
 
-        def register(function: Function) -> Function:
-            assert number == len(self) + 1, "rules are numbered in order, and keep their numbers"
-            test = inlined(function)
-            self.append(Rule(function.__name__, function.__doc__ or "", action, test, number, **traits))
-            return test
+    return as_rule
 
-        return register
+
+def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:
+    """The rules that these modules define, by number."""
+    found = (value for module in modules for value in vars(module).values() if isinstance(value, Rule))
+    return tuple(sorted(found, key=lambda rule: rule.number or 0))
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,8 @@ from oracles import klondike_finer as oracle
 from support import cases, shuffled
 
 import solitaire_core as sc
-from solitaire_core.games.klondike import mechanics
+from solitaire_core.engine.choices import NO_MOVE, position_in
 from solitaire_core.playing.turns import play_through, step_counts
-from solitaire_core.strategies.plans import MOVE_BITS, NO_MOVE
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cannot finish a game")  # many random lists cannot
 ALL_RULES = range(1, len(sc.Klondike.book) + 1)
@@ -37,7 +36,7 @@ def columns(game, state):
 def test_every_score_and_step_of_the_cases():
     for case in cases("klondike"):
         game, order = sc.Klondike(int(case["draw"]), case["passes"]), case["strategy"].split()
-        steps = [order[c >> MOVE_BITS] for _, c, _ in turns(game, order, case["cards"].split()) if c != NO_MOVE]
+        steps = [order[position_in(c)] for _, c, _ in turns(game, order, case["cards"].split()) if c != NO_MOVE]
         assert steps == case["steps"].split()
         assert sc.simulate(game, order, deals=case["cards"]).score[0] == int(case["score"])
 
@@ -49,7 +48,7 @@ def test_agrees_with_the_oracle_move_by_move(game, seed, last_rule):
     naive = oracle.Klondike(cards, game.draw, game.passes)
     for state, choice, _ in turns(game, order, cards):
         assert columns(game, state) == [[""] * len(h) + run for h, run in zip(naive.hidden, naive.runs, strict=True)]
-        assert naive.step(order) == (None if choice == NO_MOVE else order[choice >> MOVE_BITS])
+        assert naive.step(order) == (None if choice == NO_MOVE else order[position_in(choice)])
     assert sc.simulate(game, order, deals=cards).score[0] == naive.score
 
 
@@ -59,7 +58,7 @@ def test_each_finer_rule_fires_as_the_oracle_says(number):
     for seed in range(25):
         game = sc.Klondike(1 if seed % 4 == 0 else 3, 3 if seed % 2 else "unlimited")
         cards = shuffled(game, seed)
-        steps = [order[c >> MOVE_BITS] for _, c, _ in turns(game, order, cards) if c != NO_MOVE]
+        steps = [order[position_in(c)] for _, c, _ in turns(game, order, cards) if c != NO_MOVE]
         assert steps == oracle.Klondike(cards, game.draw, game.passes).play(order)
         fired += steps.count(number)
     assert fired
@@ -88,7 +87,7 @@ def test_any_order_ends_loses_no_card_and_moves_none_face_down(game, seed):
 @given(variants, seeds)
 def test_the_short_cuts_reach_the_score_of_single_steps(game, seed):
     order, deals = random_order(seed, ALL_RULES), [shuffled(game, seed + i) for i in range(8)]
-    stepped = [mechanics.score(list(turns(game, order, cards))[-1][0]) for cards in deals]
+    stepped = [game.engine.kernels.score(list(turns(game, order, cards))[-1][0]) for cards in deals]
     assert sc.simulate(game, order, deals=deals).score.tolist() == stepped
 
 

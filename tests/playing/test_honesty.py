@@ -50,7 +50,7 @@ def test_look_ahead_is_honest(game):
 @pytest.mark.parametrize("game", GAMES, ids=str)
 def test_a_cheat_is_caught(game):
     """It plays each move out on the real deal, where look-ahead would sample one."""
-    plan, player = game.plan(game.strategy()), game.engine.player
+    plan, player = game.plan(game.strategy()), game.engine.kernels
 
     def outcome(state, deal, move):
         trial = state.copy()

@@ -7,7 +7,6 @@ import numpy as np
 
 from solitaire_core.engine.cards import STANDARD_DECK
 from solitaire_core.engine.compiling import Record
-from solitaire_core.engine.loops import Engine
 from solitaire_core.games.aces_up import drawing, features, mechanics, player, solver
 from solitaire_core.games.base import Game, Pile, Published, Solution
 from solitaire_core.strategies.strategy import Strategy
@@ -21,7 +20,7 @@ class AcesUp(Game):
     title = "Aces Up"
     version = 1
     deck = STANDARD_DECK
-    engine = Engine(player)
+    engine = player.ENGINE
     winning_score = mechanics.WIN
     higher_is_better = False
     score_name = "cards left"

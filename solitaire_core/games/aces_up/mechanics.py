@@ -8,7 +8,7 @@ import numpy as np
 
 from solitaire_core.engine.bits import only
 from solitaire_core.engine.cards import ACE, NO_CARD, rank_of
-from solitaire_core.engine.compiling import Record, inlined, kernel
+from solitaire_core.engine.compiling import Record, inlined
 
 PILES, DEALS, WIN = 4, 13, 4
 HIGH_ACE = 14
@@ -90,7 +90,7 @@ def after_move(table: Table, source: int, target: int) -> int:
     return after_discards(table, table.sizes - only(8 * source) + only(8 * target))
 
 
-@kernel
+@inlined
 def is_legal(table: Table, move: int) -> bool:
     if move == DEAL:
         return table.deals < DEALS
@@ -108,7 +108,7 @@ def deal_four(table: Table, deal: np.ndarray) -> None:
     table.sizes = after_discards(table, sizes)
 
 
-@kernel
+@inlined
 def make(table: Table, deal: np.ndarray, move: int) -> None:
     if move == DEAL:
         deal_four(table, deal)
@@ -116,11 +116,11 @@ def make(table: Table, deal: np.ndarray, move: int) -> None:
         table.sizes = after_move(table, move >> 2, move & 3)
 
 
-@kernel
+@inlined
 def start(table: Table, deal: np.ndarray, plan: Record) -> None:
     table.sizes = table.deals = table.seen = 0
 
 
-@kernel
+@inlined
 def score(table: Table) -> int:
     return total(table.sizes) + PILES * (DEALS - table.deals)

@@ -6,22 +6,18 @@ import numpy as np
 
 from solitaire_core.engine.bits import lowest
 from solitaire_core.engine.cards import ALL_CARDS
-from solitaire_core.engine.compiling import Record, inlined, kernel, unrolled
+from solitaire_core.engine.choices import NO_MOVE, choice_of, move_in
+from solitaire_core.engine.compiling import Record, generated, inlined
 from solitaire_core.engine.deals import shuffle_in
+from solitaire_core.engine.loops import Engine, Kernels
 from solitaire_core.games.aces_up import mechanics as m
+from solitaire_core.games.aces_up import rules
 from solitaire_core.games.aces_up.mechanics import Table
-from solitaire_core.games.aces_up.rules import BOOK, LEAVE_OPEN
-from solitaire_core.strategies.plans import (
-    MOST_RULES,
-    MOVE_MASK,
-    NO_MOVE,
-    choice_of,
-    new_plan,
-    order_fields,
-    own_rule_accepts,
-)
-from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.games.aces_up.rules import LEAVE_OPEN
+from solitaire_core.strategies.plans import MOST_RULES, new_plan, order_fields, own_rule_accepts
+from solitaire_core.strategies.rulebook import Rule, rules_in
 
+BOOK = rules_in(rules)
 PLAN = np.dtype([("size", "i8"), *order_fields(m.STATE), ("number", "i1", MOST_RULES)], align=True)
 _OF_TWO_OR_MORE = 0x0E0E0E0E
 
@@ -33,8 +29,9 @@ def build_plan(order: Sequence[Rule]) -> Record:
     return plan
 
 
-_rate = unrolled(
-    "def unrolled(number, table, pile):\n"
+_rate = generated(
+    "rate",
+    "def rate(number, table, pile):\n"
     + "".join(f"    if number == {rule.number}: return int({rule.name}(table, pile))\n" for rule in BOOK)
     + "    return 0",
     {rule.name: rule.test for rule in BOOK},
@@ -59,7 +56,7 @@ def _move_by_rule(table: Table, plan: Record, position: int) -> int:
     return best
 
 
-@kernel
+@inlined
 def choose(table: Table, plan: Record) -> int:
     """A deal that no rule asked for has the position after the last rule's."""
     if _can_move(table):
@@ -73,7 +70,7 @@ def choose(table: Table, plan: Record) -> int:
     return choice_of(plan.size, m.DEAL) if table.deals < m.DEALS else NO_MOVE
 
 
-@kernel
+@inlined
 def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
     while True:
         while table.deals < m.DEALS and not _can_move(table):
@@ -81,10 +78,10 @@ def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
         choice = choose(table, plan)
         if choice == NO_MOVE:
             return m.score(table)
-        m.make(table, deal, choice & MOVE_MASK)
+        m.make(table, deal, move_in(choice))
 
 
-@kernel
+@inlined
 def list_moves(table: Table, plan: Record, moves: np.ndarray) -> int:
     """With the deck unknown, one empty pile is as good as another."""
     size = 0
@@ -95,20 +92,24 @@ def list_moves(table: Table, plan: Record, moves: np.ndarray) -> int:
     return size + int(table.deals < m.DEALS)
 
 
-@kernel
+@inlined
 def candidates(table: Table, plan: Record, previous: int, moves: np.ndarray) -> int:
     return list_moves(table, plan, moves)
 
 
-@kernel
+@inlined
 def imagine(table: Table, key: int, deal: np.ndarray) -> int:
     return shuffle_in(ALL_CARDS & ~table.seen, key, deal[m.PILES * table.deals :])
 
 
-@kernel
+@inlined
 def worth(table: Table, score: int) -> float:
     """Wins are too rare to steer by alone, so near misses count too."""
     return 1.0 if score == m.WIN else 0.3 * 0.65 ** (score - m.WIN - 1)
 
 
-STATE, start, make, score, is_legal = m.STATE, m.start, m.make, m.score, m.is_legal
+ENGINE = Engine(
+    "Aces Up",
+    m.STATE,
+    Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth),
+)

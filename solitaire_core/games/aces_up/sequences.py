@@ -1,33 +1,19 @@
 """Trying every sequence of moves before the next deal, which needs no unseen card."""
 
-from typing import Any
-
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
-
 from solitaire_core.engine.bits import count, lowest
 from solitaire_core.engine.compiling import inlined
+from solitaire_core.engine.memory import STACK_WORDS, on_the_stack
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import Table
 
-_LONGEST = 64  # a move fills a space, and only a discard makes one
-_SIZES, _NEXT_PILE, _TARGET, _OVERWRITTEN = range(0, 4 * _LONGEST, _LONGEST)  # where each list starts
-
-
-@intrinsic
-def _on_the_stack(typing: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.alloca_once(builder, ir.IntType(64), size=4 * _LONGEST)
-
-    return types.CPointer(types.int64)(), emit
+_LONGEST = STACK_WORDS // 4  # a move fills a space, and only a discard makes one
+_SIZES, _NEXT_PILE, _TARGET, _OVERWRITTEN = range(0, STACK_WORDS, _LONGEST)  # where each list starts
 
 
 @inlined
 def best_after(table: Table, first_pile: int, space_worth: int) -> int:
     """The most that a sequence starting with this pile gains: 1 a discard, and `space_worth` for each space left."""
-    trail, opening = _on_the_stack(), table.sizes
+    trail, opening = on_the_stack(), table.sizes
     best, depth = 0, 0
     trail[_SIZES], trail[_NEXT_PILE] = opening, first_pile
     while depth >= 0:

@@ -5,6 +5,8 @@ two integers. In `rows`, bit 16p + d is pile p's card of deal d, and bit 16p its
 `moved`, byte p is that card, and the byte above them counts the deals.
 """
 
+from functools import partial
+
 import numpy as np
 
 from solitaire_core.engine.bits import count, highest, lowest, mix, only, without_lowest
@@ -90,7 +92,7 @@ def _lay_out(table: Table, deal: np.ndarray, cards: np.ndarray) -> tuple[int, in
     return rows, moved
 
 
-@kernel
+@partial(kernel, title="the Aces Up solver")
 def _search(table: Table, deal: np.ndarray, budget: int, work: np.ndarray, seen: np.ndarray) -> tuple[int, int, int]:
     """The best score (0 if the budget ran out), the length of its line in `work[5]`, and the positions."""
     cards, line = work[4], work[5]

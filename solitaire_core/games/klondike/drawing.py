@@ -1,11 +1,13 @@
 """A Klondike table as piles to draw, and its moves in words."""
 
 from solitaire_core.engine.cards import CLUBS, DIAMONDS, HEARTS, SPADES, card_name
+from solitaire_core.engine.compiling import kernel
 from solitaire_core.games.base import FACE_DOWN, Pile
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
 
 PITCH = 1.15
+_destination, _helper_for = kernel(m.destination), kernel(m.helper_for)
 
 
 def _members(bits: int) -> list[int]:
@@ -49,7 +51,7 @@ def piles(table: Table) -> list[Pile]:
 
 def _onto(table: Table, card: int) -> str:
     """Where a card that fits will go."""
-    column = int(m.destination(table, card))
+    column = int(_destination(table, card))
     top = int(table["top"][column])
     return f"onto {card_name(top)}" if top else f"into the space in column {column + 1}"
 
@@ -79,7 +81,7 @@ def narrate(before: Table, move: int, after: Table | None) -> tuple[str, list[st
     if action == m.BRING_DOWN:
         return f"Bring {name} down {_onto(before, card)}", moved
     if action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN):
-        helper = int(m.helper_for(before, card))
+        helper = int(_helper_for(before, card))
         text = f"Bring {card_name(helper)} down {_onto(before, helper)}, and move {subject} {source} onto it"
         return text, [card_name(helper), *moved]
     return f"Move {subject} {source} {_onto(before, card)}", moved

@@ -8,7 +8,6 @@ import numpy as np
 
 from solitaire_core.engine.cards import STANDARD_DECK
 from solitaire_core.engine.compiling import Record
-from solitaire_core.engine.loops import Engine
 from solitaire_core.errors import InputError, whole_number
 from solitaire_core.games.base import Game, Pile, Published, Solution
 from solitaire_core.games.klondike import drawing, features, forms, player, position, solver
@@ -40,7 +39,7 @@ class Klondike(Game):
     title = "Klondike"
     version = 1
     deck = STANDARD_DECK
-    engine = Engine(player)
+    engine = player.ENGINE
     winning_score = m.WIN
     higher_is_better = True
     score_name = "cards on the foundations"

@@ -21,7 +21,7 @@ from solitaire_core.engine.cards import (
     rank_of,
     twins,
 )
-from solitaire_core.engine.compiling import Record, inlined, kernel
+from solitaire_core.engine.compiling import Record, inlined
 
 COLUMNS, TABLE_CARDS, DECK_CARDS, WIN = 7, 28, 24, 52
 UNLIMITED = 0
@@ -311,7 +311,7 @@ def perform(table: Table, deal: np.ndarray, action: int, card: int) -> None:
         _bring_down(table, card)
 
 
-@kernel
+@inlined
 def is_legal(table: Table, move: int) -> bool:
     action, card = move >> 8, only(move)
     if action == BRING_DOWN:
@@ -319,12 +319,12 @@ def is_legal(table: Table, move: int) -> bool:
     return can_flip(table) if action == FLIP else card & offered(table, action) != 0
 
 
-@kernel
+@inlined
 def make(table: Table, deal: np.ndarray, move: int) -> None:
     perform(table, deal, move >> 8, move & 63)
 
 
-@kernel
+@inlined
 def start(table: Table, deal: np.ndarray, plan: Record) -> None:
     table.draw, table.passes, table.pass_number = plan.draw, plan.passes, 1
     table.tops = table.heads = table.on_hidden = table.face_up = table.empty = table.unturned = 0
@@ -338,6 +338,6 @@ def start(table: Table, deal: np.ndarray, plan: Record) -> None:
         turn(table, deal, column)
 
 
-@kernel
+@inlined
 def score(table: Table) -> int:
     return count(on_foundations(table))

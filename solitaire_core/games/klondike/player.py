@@ -7,16 +7,19 @@ import numpy as np
 
 from solitaire_core.engine.bits import count, lowest, only, without_lowest
 from solitaire_core.engine.cards import ALL_CARDS, KINGS, NO_CARD, next_in_suit, rank_of
-from solitaire_core.engine.compiling import Record, inlined, kernel, unrolled
+from solitaire_core.engine.choices import NO_MOVE, choice_of
+from solitaire_core.engine.compiling import Record, generated, inlined
 from solitaire_core.engine.deals import shuffle_in
+from solitaire_core.engine.loops import Engine, Kernels
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
+from solitaire_core.games.klondike.rules import finer, memory, turnbull
 from solitaire_core.games.klondike.rules.finer import safe
-from solitaire_core.games.klondike.rules.memory import BOOK
-from solitaire_core.strategies.plans import MOST_RULES, NO_MOVE, choice_of, new_plan, order_fields, own_rule_accepts
-from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.plans import MOST_RULES, new_plan, order_fields, own_rule_accepts
+from solitaire_core.strategies.rulebook import Rule, rules_in
 
-TURNBULLS, FINER = BOOK[:18], BOOK[18:]
+TURNBULLS, FINER = rules_in(turnbull), rules_in(finer, memory)
+BOOK = TURNBULLS + FINER
 UNUSED = MOST_RULES  # the position of a rule that the order leaves out
 
 PLAN = np.dtype(
@@ -33,7 +36,9 @@ PLAN = np.dtype(
     ],
     align=True,
 )
-_PLAIN_DEAL = 16
+_PLAIN_DEAL = turnbull.deal.number
+_ALL_UP = {turnbull.table_ace_up, turnbull.table_up, turnbull.lone_card_up}
+_FINER_NUMBERS = {rule.number for rule in FINER}
 _EVERY_PASS = 2**62
 
 
@@ -43,7 +48,7 @@ def build_plan(order: Sequence[Rule], draw: int, passes: int) -> Record:
     plan["position"] = plan["first_finer"] = UNUSED
     for position, rule in reversed(list(enumerate(order))):
         plan["position"][rule.number or 0] = position
-        if (rule.number or 0) > len(TURNBULLS):
+        if rule.number in _FINER_NUMBERS:
             plan["first_finer"][rule.action], plan["has_finer"] = position, True
     positions = plan["position"][: len(TURNBULLS) + 1]
     plan["decisive"] = positions == np.minimum.accumulate(positions[::-1])[::-1]
@@ -51,7 +56,7 @@ def build_plan(order: Sequence[Rule], draw: int, passes: int) -> Record:
     plan["watchful_until"] = max(
         (_EVERY_PASS if rule.reads_deck else rule.remembers for rule in table_rules), default=0
     )
-    plan["plays_all_up"] = {2, 9, 11} <= {rule.number for rule in order}
+    plan["plays_all_up"] = set(order) >= _ALL_UP
     return plan
 
 
@@ -106,7 +111,7 @@ if plan.position[{rule.number}] < position:
 
 def _first_rule_source() -> str:
     """A function that gives the first rule with a move: its position, its action and the cards it wants."""
-    source = "def unrolled(table, plan):\n    position, cards = first_own_rule(table, plan)"
+    source = "def first_rule(table, plan):\n    position, cards = first_own_rule(table, plan)"
     source += "\n    if plan.has_finer:"
     for action in sorted({rule.action for rule in FINER}):
         source += f"\n        if plan.first_finer[{action}] < position and offered(table, {action}):"
@@ -115,13 +120,14 @@ def _first_rule_source() -> str:
     return source + "\n    return position, plan.action[position & 63], cards"
 
 
-_first_rule = unrolled(
+_first_rule = generated(
+    "first_rule",
     _first_rule_source(),
     {"offered": m.offered, "first_own_rule": _first_own_rule} | {rule.name: rule.test for rule in BOOK},
 )
 
 
-@kernel
+@inlined
 def choose(table: Table, plan: Record) -> int:
     position, action, cards = _first_rule(table, plan)
     return choice_of(position, m.move_of(action, _break_tie(table, action, cards))) if cards else NO_MOVE
@@ -148,8 +154,9 @@ def _deal_until_something_changes(table: Table, deal: np.ndarray) -> None:
 
 
 # One branch for each action, so that the compiler can jump from a rule straight to its move.
-_perform = unrolled(
-    "def unrolled(table, deal, action, cards):"
+_perform = generated(
+    "perform_first",
+    "def perform_first(table, deal, action, cards):"
     + "".join(
         f"\n    if action == {action}: return perform(table, deal, {action}, break_tie(table, {action}, cards))"
         for action in range(m.OFFERED_ACTIONS)
@@ -158,7 +165,7 @@ _perform = unrolled(
 )
 
 
-@kernel
+@inlined
 def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
     """The score that `choose` and `make` would reach, by two short cuts."""
     while True:
@@ -175,7 +182,7 @@ def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
             _deal_until_something_changes(table, deal)
 
 
-@kernel
+@inlined
 def list_moves(table: Table, plan: Record, moves: np.ndarray) -> int:
     size = 0
     for action in range(m.OFFERED_ACTIONS):
@@ -186,7 +193,7 @@ def list_moves(table: Table, plan: Record, moves: np.ndarray) -> int:
     return size
 
 
-@kernel
+@inlined
 def candidates(table: Table, plan: Record, previous: int, moves: np.ndarray) -> int:
     """Every move on offer, unless one of them can do no harm."""
     if table.unturned:
@@ -203,7 +210,7 @@ def candidates(table: Table, plan: Record, previous: int, moves: np.ndarray) -> 
     return list_moves(table, plan, moves)
 
 
-@kernel
+@inlined
 def imagine(table: Table, key: int, deal: np.ndarray) -> int:
     spare = deal[64:]
     unseen = shuffle_in(ALL_CARDS & ~(table.face_up | table.dealt | m.on_foundations(table)), key, spare)
@@ -220,7 +227,7 @@ def imagine(table: Table, key: int, deal: np.ndarray) -> int:
     return unseen
 
 
-@kernel
+@inlined
 def worth(table: Table, score: int) -> float:
     if score == m.WIN:
         return 1.0
@@ -230,4 +237,8 @@ def worth(table: Table, score: int) -> float:
     return 0.01 * (21 - hidden) + 0.003 * (m.DECK_CARDS - count(table.stock | table.waste))
 
 
-STATE, start, make, score, is_legal = m.STATE, m.start, m.make, m.score, m.is_legal
+ENGINE = Engine(
+    "Klondike",
+    m.STATE,
+    Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth),
+)

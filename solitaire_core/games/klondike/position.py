@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from solitaire_core.engine.cards import ACES, STANDARD_DECK, card_name, card_names
+from solitaire_core.engine.cards import ACES, STANDARD_DECK, as_card, card_name, card_names, rank_of
 from solitaire_core.errors import InputError, one_of, shorten
 from solitaire_core.files import reading
 from solitaire_core.games.klondike import mechanics as m
@@ -62,12 +62,16 @@ def _check_the_deck(piles: dict[str, list[int]]) -> None:
         raise InputError("The waste's last card is the one showing, so it cannot be unknown.")
 
 
+def _fits(card: int, under: int) -> bool:
+    return rank_of(card) + 1 == rank_of(under) and as_card(card).red != as_card(under).red
+
+
 def _lay_column(table: Table, column: int, cards: list[int]) -> None:
     run = [card for card in cards if card != UNKNOWN]
     hidden = len(cards) - len(run)
     if hidden > column:
         raise InputError(f"Column {column + 1} has {hidden} face-down cards; it is dealt only {column}.")
-    if cards[hidden:] != run or any(not m.fitting_on(1 << under) >> over & 1 for under, over in pairwise(run)):
+    if cards[hidden:] != run or any(not _fits(over, under) for under, over in pairwise(run)):
         raise InputError(f"Column {column + 1} must be face-down cards, then a run down in alternating colours.")
     table["hidden"][column] = hidden
     if not run:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solitaire_core.engine.cards import KING
-from solitaire_core.engine.compiling import Record
+from solitaire_core.engine.compiling import Record, kernel
 from solitaire_core.games.base import Solution
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike import solver_kernel as s
@@ -16,6 +16,7 @@ _FLIPS_ENOUGH = m.DECK_CARDS  # a flip is of use only if a card is taken after i
 # game, draw 1 with unlimited passes, so it can only prove losses. Most deals need just a small share of the budget.
 QUICK, LOOSE, FULL = range(3)
 _TRIES = ((QUICK, 1 / 1000), (FULL, 1 / 200), (LOOSE, 1 / 20), (QUICK, 1 / 20), (FULL, 1))
+_make = kernel(m.make)
 
 
 def _set_up(table: Table, cards: np.ndarray) -> tuple[np.ndarray, Record]:
@@ -29,7 +30,7 @@ def _set_up(table: Table, cards: np.ndarray) -> tuple[np.ndarray, Record]:
         root[field] = table[field]
     root["flips"] = flips if deal["limited"] else 1
     for column in range(m.COLUMNS):
-        pile = [int(cards[m.place_in_deal.py_func(column, row)]) for row in range(table["hidden"][column])]  # type: ignore[attr-defined]
+        pile = [int(cards[m.place_in_deal(column, row)]) for row in range(table["hidden"][column])]
         pile += [int(table["head"][column])] if table["top"][column] else []
         deal["place"][pile], deal["dealt_on"][pile[1:]], deal["depth"][pile] = column, pile[:-1], range(len(pile))
         if pile and (len(pile) > 1 or pile[0] % 16 != KING):
@@ -47,7 +48,7 @@ class _Mover:
 
     def _make(self, action: int, card: int = 0) -> None:
         self.moves.append(action << 8 | card)
-        m.make(self.table, self.cards, self.moves[-1])
+        _make(self.table, self.cards, self.moves[-1])
 
     def _turn_cards(self) -> None:
         while self.table["unturned"]:

@@ -7,13 +7,15 @@ how many of each column's dealt cards are still in place, the deck's slots, and 
 Moving part of a run then needs no move of its own, and reaching a deck card is one move.
 """
 
+from functools import partial
+
 import numpy as np
 
 from solitaire_core.engine.bits import count, highest, lowest, mix, only, rotate, without_lowest
 from solitaire_core.engine.cards import ACES, ALL_CARDS, KINGS, TWOS, previous_in_suit, twins
 from solitaire_core.engine.compiling import Record, inlined, kernel
+from solitaire_core.engine.memory import copy_record
 from solitaire_core.games.klondike import mechanics as m
-from solitaire_core.strategies.plans import copy_record
 
 # The kinds of move, in the order in which they are tried.
 UNCOVER, UP_TO_UNCOVER, DECK_DOWN_FOR_RUN, DECK_UP, TABLE_UP, DECK_DOWN, BRING_DOWN = range(7)
@@ -180,7 +182,7 @@ def _is_new(node: Record, limited: bool, keys: np.ndarray, flips: np.ndarray) ->
     return is_new
 
 
-@kernel
+@partial(kernel, title="the Klondike solver")
 def search(
     path: np.ndarray, deal: Record, budget: int, thorough: bool, keys: np.ndarray, flips: np.ndarray
 ) -> tuple[int, int]:

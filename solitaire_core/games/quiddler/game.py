@@ -9,7 +9,6 @@ from typing import Any, ClassVar
 import numpy as np
 
 from solitaire_core.engine.compiling import Record
-from solitaire_core.engine.loops import Engine
 from solitaire_core.errors import InputError, whole_number
 from solitaire_core.games.base import FACE_DOWN, Game, Pile
 from solitaire_core.games.quiddler import index, player, wordlist
@@ -39,7 +38,7 @@ class Quiddler(Game):
     title = "Quiddler"
     version = 1
     deck = DECK
-    engine = Engine(player)
+    engine = player.ENGINE
     winning_score = 0
     higher_is_better = False
     score_name = "cards left"
@@ -93,8 +92,8 @@ class Quiddler(Game):
         plan, state = self.plan(strategy), self.engine.new_states(1)[0]
         held = np.zeros((len(deals), KINDS), dtype=bool)
         for row, deal in zip(held, deals, strict=True):
-            player.start(state, deal, plan)
-            player.play_out(state, deal, plan)
+            self.engine.kernels.start(state, deal, plan)
+            self.engine.kernels.play_out(state, deal, plan)
             row[state["hand"][: state["size"]]] = True
         return held
 

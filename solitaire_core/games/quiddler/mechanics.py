@@ -3,7 +3,7 @@
 import numpy as np
 
 from solitaire_core.engine.bits import count, only
-from solitaire_core.engine.compiling import Record, inlined, kernel
+from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.games.quiddler.deck import COPIES, KINDS, LARGEST_HAND, SIZE
 from solitaire_core.games.quiddler.index import TERMS
 
@@ -75,14 +75,20 @@ def _refill(table: Table, deal: np.ndarray) -> None:
         table.drawn += 1
 
 
-@kernel
+@inlined
+def is_legal(table: Table, move: int) -> bool:
+    """Whether it takes cards that are in the hand. Whether they spell a word depends on the plan's list."""
+    return 0 < move < only(table.size)
+
+
+@inlined
 def make(table: Table, deal: np.ndarray, move: int) -> None:
     table.last_size = keep_others(table.hand, table.size, ~move, table.last_play)
     table.size = keep_others(table.hand, table.size, move, table.hand)
     _refill(table, deal)
 
 
-@kernel
+@inlined
 def start(table: Table, deal: np.ndarray, plan: Plan) -> None:
     table.size = table.drawn = table.last_size = 0
     table.full_size = plan[0].hand_size
@@ -91,6 +97,6 @@ def start(table: Table, deal: np.ndarray, plan: Plan) -> None:
     _refill(table, deal)
 
 
-@kernel
+@inlined
 def score(table: Table) -> int:
     return table.size + SIZE - table.drawn

@@ -5,13 +5,14 @@ import math
 import numpy as np
 
 from solitaire_core.engine.bits import count, lowest, only, without_lowest
-from solitaire_core.engine.compiling import Record, inlined, kernel
+from solitaire_core.engine.choices import NO_MOVE
+from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.engine.deals import insert_at_random
+from solitaire_core.engine.loops import Engine, Kernels
 from solitaire_core.games.quiddler import mechanics as m
 from solitaire_core.games.quiddler.deck import KINDS, LARGEST_HAND, SIZE
 from solitaire_core.games.quiddler.mechanics import SUBSETS, Plan, Table
 from solitaire_core.games.quiddler.weights import BY_CARD, WEIGHTS, value_plays
-from solitaire_core.strategies.plans import NO_MOVE
 
 SETTINGS = np.dtype(
     [
@@ -113,13 +114,13 @@ def _best(table: Table, settings: Record, found: int) -> int:
     return best
 
 
-@kernel
+@inlined
 def choose(table: Table, plan: Plan) -> int:
     found = _valued_plays(table, plan)
     return plan[0].plays[_best(table, plan[0], found)] if found else NO_MOVE
 
 
-@kernel
+@inlined
 def play_out(table: Table, deal: np.ndarray, plan: Plan) -> int:
     while True:
         play = choose(table, plan)
@@ -128,7 +129,7 @@ def play_out(table: Table, deal: np.ndarray, plan: Plan) -> int:
         m.make(table, deal, play)
 
 
-@kernel
+@inlined
 def list_moves(table: Table, plan: Plan, moves: np.ndarray) -> int:
     found = _valued_plays(table, plan)
     for i in range(found):
@@ -136,7 +137,7 @@ def list_moves(table: Table, plan: Plan, moves: np.ndarray) -> int:
     return found
 
 
-@kernel
+@inlined
 def candidates(table: Table, plan: Plan, previous: int, moves: np.ndarray) -> int:
     """The plays that the strategy values most; a hand can have a hundred."""
     settings, found = plan[0], _valued_plays(table, plan)
@@ -146,7 +147,7 @@ def candidates(table: Table, plan: Plan, previous: int, moves: np.ndarray) -> in
     return min(found, LOOK_AHEAD_PLAYS)
 
 
-@kernel
+@inlined
 def imagine(table: Table, key: int, deal: np.ndarray) -> int:
     size, rest = 0, deal[table.drawn :]
     for card in range(KINDS):
@@ -156,9 +157,13 @@ def imagine(table: Table, key: int, deal: np.ndarray) -> int:
     return size
 
 
-@kernel
+@inlined
 def worth(table: Table, score: int) -> float:
     return 0.1 / score if score else 1.0
 
 
-STATE, start, make, score = m.STATE, m.start, m.make, m.score
+ENGINE = Engine(
+    "Quiddler",
+    m.STATE,
+    Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth),
+)

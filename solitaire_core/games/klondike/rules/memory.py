@@ -8,15 +8,15 @@ from solitaire_core.engine.compiling import inlined
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table, receivers_of
 from solitaire_core.games.klondike.rules.finer import (
-    BOOK,
     blocking_none,
     last_pass,
     leading_up_to,
     safe,
     wanted_by_runs,
 )
+from solitaire_core.strategies.rulebook import numbered
 
-category = partial(BOOK.add, remembers=True)
+remembering = partial(numbered, remembers=True)
 
 
 @inlined
@@ -26,9 +26,9 @@ def known_in_deck(table: Table) -> int:
 
 @inlined
 def rest_of_pass(table: Table) -> int:
-    return (
-        m.showing(table.deck, table.stock, table.draw) if table.pass_number > 1 else 0
-    )  # at first, the stock is unseen
+    if table.pass_number == 1:  # the stock is still unseen
+        return 0
+    return m.showing(table.deck, table.stock, table.draw)
 
 
 @inlined
@@ -117,111 +117,111 @@ def may_pass_over(table: Table) -> bool:
     return table.waste_card & movable(table) != 0 and not last_pass(table)
 
 
-@category(40, m.DECK_DOWN)
+@remembering(40, m.DECK_DOWN)
 def deck_down_for_known_chain(table: Table, cards: int) -> int:
     """Move the deck card to the table if known deck cards build down from it to uncover a card."""
     return cards & building_down(table, known_in_deck(table))
 
 
-@category(41, m.DECK_UP)
+@remembering(41, m.DECK_UP)
 def deck_up_for_known_chain(table: Table, cards: int) -> int:
     """Play the deck card up if face-up and known deck cards continue its suit to uncover a card."""
     return cards & leading_up_to(table.on_hidden, table.face_up | known_in_deck(table))
 
 
-@category(42, m.DECK_DOWN)
+@remembering(42, m.DECK_DOWN)
 def deck_down_to_reach(table: Table, cards: int) -> int:
     """Move the deck card to the table if that brings into reach a deck card that helps to uncover one."""
     return cards if frees_helpful(table) else 0
 
 
-@category(43, m.DECK_UP)
+@remembering(43, m.DECK_UP)
 def deck_up_to_reach(table: Table, cards: int) -> int:
     """Play the deck card up if that brings into reach a deck card that helps to uncover one."""
     return cards if frees_helpful(table) else 0
 
 
-@category(44, m.DECK_DOWN)
+@remembering(44, m.DECK_DOWN)
 def deck_down_for_more(table: Table, cards: int) -> int:
     """Move the deck card to the table if more of the deck cards then in reach can move."""
     return cards if gain_in_reach(table, False) > 0 else 0
 
 
-@category(45, m.DECK_UP)
+@remembering(45, m.DECK_UP)
 def deck_up_for_more(table: Table, cards: int) -> int:
     """Play the deck card up if more of the deck cards then in reach can move."""
     return cards if gain_in_reach(table, True) > 0 else 0
 
 
-@category(46, m.DECK_UP)
+@remembering(46, m.DECK_UP)
 def deck_up_late(table: Table, cards: int) -> int:
     """Play the deck card up, with 12 or fewer in the stock, if no fewer of the cards then in reach can move."""
     return cards if count(table.stock) <= 12 and gain_in_reach(table, True) >= 0 else 0
 
 
-@category(47, m.DECK_DOWN)
+@remembering(47, m.DECK_DOWN)
 def deck_down_short_twin_in_deck(table: Table, cards: int) -> int:
     """Move the deck card to the table if it is one card short of receiving a run, and its twin is in the deck."""
     return cards & receivers_of(wanted_by_runs(table)) & twins(known_in_deck(table))
 
 
-@category(48, m.DECK_DOWN)
+@remembering(48, m.DECK_DOWN)
 def deck_down_twin_in_deck(table: Table, cards: int) -> int:
     """Move the deck card to the table if its twin (same rank and colour) is known to be in the deck."""
     return cards & ~KINGS & twins(known_in_deck(table))
 
 
-@category(49, m.DECK_DOWN)
+@remembering(49, m.DECK_DOWN)
 def deck_down_nothing_better(table: Table, cards: int) -> int:
     """Move the deck card to the table if all the deck is known, and no card in reach helps to uncover one."""
     return cards if nothing_better_coming(table) else 0
 
 
-@category(50, m.DECK_UP)
+@remembering(50, m.DECK_UP)
 def deck_up_nothing_better(table: Table, cards: int) -> int:
     """Play the deck card up if all the deck is known, and no card in reach helps to uncover one."""
     return cards if nothing_better_coming(table) else 0
 
 
-@category(51, m.SPLIT)
+@remembering(51, m.SPLIT)
 def split_for_known_card(table: Table, cards: int) -> int:
     """Split a run to play a card up, if the next of its suit is known to be in the deck."""
     return cards & previous_in_suit(known_in_deck(table))
 
 
-@category(52, m.DEAL)
+@remembering(52, m.DEAL)
 def deal_to_keep_reach(table: Table, cards: int) -> int:
     """Before the last pass, deal on if taking the deck card would put a helpful card out of reach."""
     wanted = helpful(table) & ~table.waste_card if may_pass_over(table) else 0
     return cards if wanted and wanted & next_pass(table, table.waste) & ~in_reach_after_taking(table) else 0
 
 
-@category(53, m.DEAL)
+@remembering(53, m.DEAL)
 def deal_to_keep_more(table: Table, cards: int) -> int:
     """Before the last pass, deal on if taking the deck card would leave fewer movable cards in reach."""
     going_up = table.waste_card & table.playable != 0
     return cards if may_pass_over(table) and gain_in_reach(table, going_up) < 0 else 0
 
 
-@category(54, m.DEAL)
+@remembering(54, m.DEAL)
 def deal_to_later_card(table: Table, cards: int) -> int:
     """Before the last pass, deal on if a known card that helps to uncover one is still to show in this pass."""
     return cards if may_pass_over(table) and helpful(table) & rest_of_pass(table) else 0
 
 
-@category(55, m.DEAL)
+@remembering(55, m.DEAL)
 def deal_through_first(table: Table, cards: int) -> int:
     """Deal on through the first pass, to learn the deck, if another pass remains."""
     return cards if table.pass_number == 1 and m.pass_remains(table) else 0
 
 
-@category(56, m.DECK_DOWN)
+@remembering(56, m.DECK_DOWN)
 def deck_down_before_twin(table: Table, cards: int) -> int:
     """As deck_down_for_known_chain, if the deck card's twin is still to show in this pass."""
     return cards & building_down(table, known_in_deck(table)) & twins(rest_of_pass(table))
 
 
-@category(57, m.DECK_UP)
+@remembering(57, m.DECK_UP)
 def deck_up_out_of_step(table: Table, cards: int) -> int:
     """Play the deck card up if the waste is no multiple of the draw, and no fewer cards in reach can then move."""
     return cards if count(table.waste) % table.draw and gain_in_reach(table, True) >= 0 else 0

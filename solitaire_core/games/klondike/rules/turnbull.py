@@ -4,10 +4,7 @@ from solitaire_core.engine.cards import ACES, KINGS
 from solitaire_core.engine.compiling import inlined
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
-from solitaire_core.strategies.rulebook import RuleBook
-
-BOOK = RuleBook()
-category = BOOK.add
+from solitaire_core.strategies.rulebook import numbered
 
 
 @inlined
@@ -21,109 +18,109 @@ def on_the_floor(table: Table) -> int:
     return table.heads & ~table.on_hidden
 
 
-@category(1, m.DECK_UP)
+@numbered(1, m.DECK_UP)
 def deck_ace_up(table: Table, cards: int) -> int:
     """Play an Ace from the deck to its foundation."""
     return cards & ACES
 
 
-@category(2, m.TABLE_UP)
+@numbered(2, m.TABLE_UP)
 def table_ace_up(table: Table, cards: int) -> int:
     """Play an Ace from the table to its foundation."""
     return cards & ACES
 
 
-@category(3, m.DEAL)
+@numbered(3, m.DEAL)
 def deal_to_empty_waste(table: Table, cards: int) -> int:
     """Deal, when no deck card is showing."""
     return 0 if table.waste else cards
 
 
-@category(4, m.TURN)
+@numbered(4, m.TURN)
 def turn_card(table: Table, columns: int) -> int:
     """Turn a face-down card over."""
     return columns
 
 
-@category(5, m.RUN)
+@numbered(5, m.RUN)
 def table_king_to_space(table: Table, cards: int) -> int:
     """Move a King's run off face-down cards into a space."""
     return cards & KINGS
 
 
-@category(6, m.RUN)
+@numbered(6, m.RUN)
 def run_off_hidden(table: Table, cards: int) -> int:
     """Move a run off face-down cards, or clear a column for a waiting King."""
     return cards & ~KINGS & (table.heads if king_waiting(table) else table.on_hidden)
 
 
-@category(7, m.DECK_DOWN)
+@numbered(7, m.DECK_DOWN)
 def deck_king_to_space(table: Table, cards: int) -> int:
     """Move a King from the deck into a space."""
     return cards & KINGS
 
 
-@category(8, m.DECK_DOWN)
+@numbered(8, m.DECK_DOWN)
 def deck_down(table: Table, cards: int) -> int:
     """Move the deck card, if no King, to the table."""
     return cards & ~KINGS
 
 
-@category(9, m.TABLE_UP)
+@numbered(9, m.TABLE_UP)
 def table_up(table: Table, cards: int) -> int:
     """Play a table card up; a column's only card just when a King is waiting."""
     return cards & ~ACES & (table.tops if king_waiting(table) else ~on_the_floor(table))
 
 
-@category(10, m.SPLIT)
+@numbered(10, m.SPLIT)
 def split_run(table: Table, cards: int) -> int:
     """Move part of a run aside, and play the card under it up."""
     return cards
 
 
-@category(11, m.TABLE_UP)
+@numbered(11, m.TABLE_UP)
 def lone_card_up(table: Table, cards: int) -> int:
     """Play a column's only card up, with no King waiting."""
     return 0 if king_waiting(table) else cards & ~ACES & on_the_floor(table)
 
 
-@category(12, m.DECK_UP)
+@numbered(12, m.DECK_UP)
 def deck_up(table: Table, cards: int) -> int:
     """Play the deck card, if no Ace, up."""
     return cards & ~ACES
 
 
-@category(13, m.UP_THEN_DECK)
+@numbered(13, m.UP_THEN_DECK)
 def table_then_deck_up(table: Table, cards: int) -> int:
     """Play a table card up, and the deck card after it."""
     return cards
 
 
-@category(14, m.DOWN_FOR_DECK)
+@numbered(14, m.DOWN_FOR_DECK)
 def foundation_down_for_deck(table: Table, cards: int) -> int:
     """Bring a foundation card down, and put the deck card on it."""
     return cards
 
 
-@category(15, m.DOWN_FOR_RUN)
+@numbered(15, m.DOWN_FOR_RUN)
 def foundation_down_for_run(table: Table, cards: int) -> int:
     """Bring a foundation card down, and move a run off face-down cards onto it."""
     return cards
 
 
-@category(16, m.DEAL)
+@numbered(16, m.DEAL)
 def deal(table: Table, cards: int) -> int:
     """Deal, over the deck card that is showing."""
     return cards if table.waste else 0
 
 
-@category(17, m.FLIP)
+@numbered(17, m.FLIP)
 def flip(table: Table, cards: int) -> int:
     """Flip the waste over, if anything moved in this pass."""
     return cards if table.moved else 0
 
 
-@category(18, m.RUN)
+@numbered(18, m.RUN)
 def clear_column(table: Table, cards: int) -> int:
     """Clear a column by moving its run, with no King waiting."""
     return 0 if king_waiting(table) else cards & on_the_floor(table)
