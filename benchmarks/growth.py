@@ -42,7 +42,7 @@ def trials(folder: Path) -> None:
         seconds = (ends[last - 1] - ends[last - 401]).total_seconds()
         print(f"Trials {last - 400:,} to {last:,}: {1000 * seconds / 400:.1f} ms each")
     started = time.perf_counter()
-    Store(folder, Spec(game, **settings).identity(), "maximize")
+    Store(folder, Spec(game, **settings).search)
     print(f"Opening 5,000 trials: {time.perf_counter() - started:.1f} s", flush=True)
 
 

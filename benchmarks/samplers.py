@@ -7,6 +7,7 @@ python benchmarks/samplers.py --tune    the local sampler's settings, on other s
 import argparse
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -18,7 +19,7 @@ from solitaire_core.experiments.pool import open_pool
 from solitaire_core.searching import racing, samplers
 from solitaire_core.searching.storage import Store
 from solitaire_core.searching.trials import Search
-from solitaire_core.stats.figures import mean_interval
+from solitaire_core.stats.intervals import mean_interval
 from solitaire_core.study.spec import Spec
 
 GAME = sc.Klondike(draw=3, passes=3)
@@ -32,16 +33,15 @@ SETTINGS = [(-1.0, 0.0, 0.3), (-0.75, 0.75, 0.3), (0.01, 0.75, 0.3), (0.01, 0.75
 def fresh_win_rate(space: str, sampler: str, seed: int, setting: tuple[float, float, float] | None) -> float:
     if setting:
         racing.FIRST_BAR, racing.LAST_BAR, samplers.SECOND_STEP = setting
-    spec = Spec(GAME, trials=10**6, seed=seed, sampler=sampler, order=SPACES[space], race=RACE)
-    start = GAME.strategy(Random(seed).sample(spec.space.rules, len(spec.space.rules)))
+    settings = Spec(GAME, trials=10**6, seed=seed, sampler=sampler, order=SPACES[space], race=RACE).search
+    start = GAME.strategy(Random(seed).sample(settings.space.rules, len(settings.space.rules)))
     with open_pool(1) as pool, tempfile.TemporaryDirectory() as folder:
-        race = racing.Race(spec, pool)
-        search, spent = Search(spec, Store(Path(folder), spec.identity(), race.direction), race, [start]), 0
+        search, spent = Search(replace(settings, starts=(start,)), Store(Path(folder), settings), pool), 0
         for trial in search.run():
             spent += trial.user_attrs["games"]
             if spent > BUDGET:
                 break
-            best = search.finishers[0][0]
+            best = search.finishers[0].strategy
     return sc.win_rates(sc.simulate(GAME, best, FRESH_DEALS, seed=seed, rows=False, workers=1))["win_rate"][0]
 
 

@@ -1,143 +1,80 @@
 """Write reports/README.md from the stored results of the shipped studies. It plays no game."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-from solitaire_core.report import words
+from solitaire_core.report import blocks, words
+from solitaire_core.report.blocks import Blocks, Heading, Link, Paragraph, Table, table_of
+from solitaire_core.report.page import render
 from solitaire_core.report.results import Results
+from solitaire_core.stats.objectives import WIN_RATE
 
 HERE = Path(__file__).parent
-KLONDIKE = {"3-3": "3, 3", "1-1": "1, 1", "3-unlimited": "3, unlimited", "1-unlimited": "1, unlimited"}
-MAIN = {f"klondike-{key}": f"Klondike {label}" for key, label in KLONDIKE.items()} | {
-    "aces-up": "Aces Up",
-    "quiddler": "Quiddler",
-}
 STUDIES = {path.parent.name: Results.load(path.parent) for path in sorted(HERE.glob("*/results.json"))}
 STUDIES.pop("quickstart", None)
+KLONDIKE = [f"klondike-{variant}" for variant in ("3-3", "1-1", "3-unlimited", "1-unlimited")]
+MAIN = [*KLONDIKE, "aces-up", "quiddler"]
 
 
-def rows(study: str, table: str) -> list[dict]:
-    tables = STUDIES[study].tables
-    return tables[table].to_dict("records") if table in tables else []
+def stacked(names: list[str], table_in: Callable[[Results], Table]) -> Table:
+    """The same table from several reports, with a link to each."""
+    tables = {name: table_in(STUDIES[name]) for name in names}
+    rows = [[Link(name, f"{name}/README.md"), *row] for name, table in tables.items() for row in table.rows]
+    return Table(["Study", *tables[names[0]].header], rows)
 
 
-def section(title: str, text: str, header: str, body: Iterator[list[str]]) -> str:
-    lines = [header.split("|"), ["---"] * len(header.split("|")), *body]
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"## {title}\n\n{text}\n\n{table}\n".replace("$", r"\$")
+def with_table(table: str) -> list[str]:
+    return [name for name in MAIN if table in STUDIES[name].tables]
 
 
-def link(study: str, label: str = "") -> str:
-    return f"[{label or MAIN[study]}]({study}/README.md)"
+def beside_the_source(results: Results) -> Table:
+    (_, rate, score), stake = results.facts["published"][0], results.stake
+    ours = {"Our deals": "{games:,}", "Our win rate": words.rate, "Our return": lambda row: words.dollars(row, stake)}
+    theirs = {"His win rate": f"{rate:.1%}", "His return": f"${stake.pay * score:.2f}"}
+    return table_of(results.tables["win_rates"].head(1), ours | theirs)
 
 
-def beside_turnbull() -> Iterator[list[str]]:
-    for key, label in KLONDIKE.items():
-        ours, (_, rate, score) = (
-            rows(f"klondike-{key}", "win_rates")[0],
-            STUDIES[f"klondike-{key}"].facts["published"][0],
-        )
-        yield [
-            label,
-            f"{ours['games']:,}",
-            words.rate(ours),
-            words.dollars(ours, 5),
-            f"{rate:.1%}",
-            f"${5 * score:.2f}",
-        ]
+def ceiling(results: Results) -> Table:
+    columns = {"Deals": "{games:,}", "Winnable": words.share_range, "Undecided": "{unknown:,}"}
+    return table_of(results.tables["ceiling"], columns)
 
 
-def tuned() -> Iterator[list[str]]:
-    for study in MAIN:
-        (source, best, *_), gains = rows(study, "win_rates"), rows(study, "win_rate_gains")
-        reordered = words.difference(gains[1]) if gains[1]["baseline"].startswith("best_of") else ""
-        yield [
-            link(study),
-            f"{best['games']:,}",
-            words.rate(source),
-            words.rate(best),
-            words.difference(gains[0]),
-            reordered,
-        ]
+def sections() -> Blocks:
+    yield Paragraph(
+        "Every figure is from test deals that no search saw, and brackets hold 95% intervals. A Klondike study is "
+        'named by its draw and its passes. "solitaire study NAME" repeats one; "solitaire report NAME" writes its web '
+        'page, its tables as CSV, and games to step through. "python reports/summarise.py" writes this page.'
+    )
+    yield Heading("Our Klondike beside Turnbull's")
+    yield Paragraph(
+        "Ours is a reconstruction: he names his categories and leaves their details open. "
+        "His figures are for version 3.2, on 10,000 deals."
+    )
+    yield stacked(KLONDIKE, beside_the_source)
+    yield Heading("The tuned strategies")
+    yield Paragraph(
+        "The best found is shipped as tuned. It sees no hidden card, but may remember the cards dealt. "
+        "best_of_18 and best_of_7 are the best orders found of the source's own rules."
+    )
+    yield stacked(MAIN, lambda results: blocks.rates_table(results.tables["win_rates"].head(2)))
+    yield stacked(MAIN, lambda results: blocks.gains_table(results.tables["win_rate_gains"], WIN_RATE))
+    yield Heading("Can a list beat the Vegas stake?")
+    yield Paragraph("A game costs $52 and pays $5 a card. The best found for the return is shipped as vegas.")
+    vegas = [name for name in STUDIES if name.endswith("vegas")]
+    yield stacked(vegas, lambda results: blocks.returns_table(results.tables["win_rates"].head(2), results.stake))
+    yield Heading("Look-ahead")
+    yield Paragraph("The strategy tuned with look-ahead at some efforts, and its paired gain over tuned.")
+    yield stacked(with_table("lookahead"), lambda results: blocks.rates_table(results.tables["lookahead"].iloc[1:]))
+    yield stacked(
+        with_table("lookahead"), lambda results: blocks.gains_table(results.tables["lookahead_gains"], WIN_RATE)
+    )
+    yield Heading("The ceiling")
+    yield Paragraph("The share of deals that can be won with all cards known. Undecided deals make it a range.")
+    yield stacked(with_table("ceiling"), ceiling)
+    yield Heading("All studies")
+    yield stacked(list(STUDIES), lambda results: Table(["Finding"], [[words.finding(results)]]))
 
-
-def vegas() -> Iterator[list[str]]:
-    for key in ("3-3", "1-1"):
-        source, best, *_ = rows(f"klondike-{key}-vegas", "win_rates")
-        verdict = "yes" if 5 * best["score_low"] > 52 else "no"
-        yield [
-            link(f"klondike-{key}-vegas", KLONDIKE[key]),
-            f"{best['games']:,}",
-            words.dollars(source, 5),
-            words.dollars(best, 5),
-            verdict,
-        ]
-
-
-def lookahead() -> Iterator[list[str]]:
-    for study in MAIN:
-        for rate, gain in zip(rows(study, "lookahead")[1:], rows(study, "lookahead_gains"), strict=True):
-            yield [
-                link(study),
-                f"{rate['effort']:,}",
-                f"{rate['games']:,}",
-                words.rate(rate),
-                words.difference(gain),
-                gain["verdict"],
-            ]
-
-
-def ceiling() -> Iterator[list[str]]:
-    for study in MAIN:
-        for share in rows(study, "ceiling"):
-            yield [link(study), f"{share['games']:,}", words.share_range(share), f"{share['unknown']:,}"]
-
-
-PAGE = [
-    "# Results\n\nWritten by `python reports/summarise.py` from the studies in this folder; `solitaire study NAME` "
-    "repeats one. Every figure is from test deals that no search saw, and brackets hold 95% intervals. "
-    'Klondike variants are written "draw, passes".\n',
-    section(
-        "Our Klondike beside Turnbull's",
-        "Ours is a reconstruction: he names his categories and leaves their details open "
-        "([our reading](../docs/klondike.md#our-reading)). His figures are for version 3.2, on 10,000 deals.",
-        "Variant|Our deals|Our win rate|Our Vegas return|His win rate|His return",
-        beside_turnbull(),
-    ),
-    section(
-        "The tuned strategies",
-        "The source's strategy is `turnbull`, `blog` or `points`. Gains are paired. The last column is the gain "
-        "over the best order found of the source's own rules (`best_of_18`, `best_of_7`). No player sees a hidden "
-        "card; `tuned` may remember the cards dealt.",
-        "Game|Deals|The source's|`tuned`|Gain|Gain over reordering",
-        tuned(),
-    ),
-    section(
-        "Can a list beat the Vegas stake?",
-        "A game costs $52 and pays $5 a card. `vegas` is the list that was searched for its return.",
-        "Variant|Deals|`turnbull`|`vegas`|Interval above $52?",
-        vegas(),
-    ),
-    section(
-        "Look-ahead",
-        "`tuned` with look-ahead, knowing only the cards seen so far. "
-        "[The default efforts](../docs/lookahead.md#effort) are among these.",
-        "Game|Effort|Deals|Win rate|Paired gain over `tuned`|Verdict",
-        lookahead(),
-    ),
-    section(
-        "The ceiling",
-        "The share of deals that can be won with all cards known. Undecided deals make it a range.",
-        "Game|Deals|Winnable|Undecided",
-        ceiling(),
-    ),
-    section(
-        "All studies",
-        "Each folder also holds the page `index.html`.",
-        "Study|Finding",
-        ([link(name, name), words.finding(each)] for name, each in STUDIES.items()),
-    ),
-]
 
 if __name__ == "__main__":
-    (HERE / "README.md").write_text("\n".join(PAGE), encoding="utf-8")
+    page = render("report.md", "Results", "The shipped studies, side by side.", sections())
+    (HERE / "README.md").write_text(page, encoding="utf-8")

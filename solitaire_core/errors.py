@@ -9,6 +9,10 @@ class InputError(ValueError):
     """Something the user gave is wrong. The message names the cause and the fix."""
 
 
+class UnknownArgument(InputError, TypeError):
+    """A keyword that a function does not take."""
+
+
 def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> InputError:
     """The error for a name that is not among `known`, with the closest one if any is close."""
     choices = list(known)

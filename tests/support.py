@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from solitaire_core.playing.players import player_for
+
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "solitaire_core"]
@@ -33,6 +35,16 @@ def cases(name):
 
 def shuffled(game, seed):
     return random.Random(seed).sample(game.deck.cards, len(game.deck.cards))
+
+
+def turns(game, strategy, cards):
+    """Each state with its decision. The cards are names, or codes already."""
+    deal = game.deck.encode(cards) if isinstance(cards, list) else cards
+    return player_for(game, game.strategy(strategy)).turns(deal)
+
+
+def piles(game, state):
+    return game.parts.drawing.piles(state)
 
 
 def run(*arguments, **options):

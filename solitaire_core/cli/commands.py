@@ -1,8 +1,7 @@
 """The commands."""
 
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import pandas as pd
 import typer
@@ -10,19 +9,18 @@ import typer
 import solitaire_core as sc
 from solitaire_core.cli import options as o
 from solitaire_core.cli import output
-from solitaire_core.engine.deals import Deals
 from solitaire_core.errors import InputError, whole_number
-from solitaire_core.experiments import hinting, simulation, solving
-from solitaire_core.experiments.pool import open_pool
+from solitaire_core.experiments import hinting, solving
+from solitaire_core.experiments.batch import Batch, Named, open_batch
 from solitaire_core.files import writing
 from solitaire_core.games.base import Game
-from solitaire_core.games.deal_files import choose_deals, deal_texts, given_deals
+from solitaire_core.games.deal_files import DealsLike, choose_deals, deal_texts, given_deals
+from solitaire_core.playing.players import player_for
 from solitaire_core.report import words
-from solitaire_core.report.results import PAGE, Results, report_folder
-from solitaire_core.stats import figures
-from solitaire_core.strategies.strategy import Strategy
+from solitaire_core.report.page import PAGE
+from solitaire_core.report.results import Results
+from solitaire_core.stats.objectives import OBJECTIVES
 
-LOOKAHEAD_GAMES = 200
 app = typer.Typer(
     help="Play, search and compare solitaire strategies.",
     no_args_is_help=True,
@@ -37,7 +35,7 @@ def _study_summary(results: Results, page: Path, as_json: bool) -> None:
     baseline, best = ({**row, "name": row["strategy"], "strategy": row["definition"]} for row in rates[:2])
     data = {"trials": len(results.tables["trials"]), "report": str(page), "finding": words.finding(results)}
     data |= {"tests": facts["tests"], "best": best, "baseline": baseline}
-    lines = [line for row in rates for line in output.rate_lines(row, facts["score_name"], facts["vegas"])]
+    lines = [line for row in rates for line in output.rate_lines(row, facts["score_name"], results.stake)]
     ending = ["", output.wrapped(best["strategy"], "Best:", 8), f"Report: {page}"]
     output.emit(as_json, data, [output.wrapped(words.finding(results)), *lines, *ending])
 
@@ -63,23 +61,21 @@ def study(
 @app.command()
 def report(name: o.Study, out: o.StudyOut = None, as_json: o.Json = False) -> None:
     """Write a study's report again, from its stored results."""
-    from solitaire_core.report.page import rebuild_report
-    from solitaire_core.study.spec import find_study
+    from solitaire_core.study.folder import report_folder
+    from solitaire_core.study.study_file import find_study
+    from solitaire_core.study.writing import rebuild_report
 
     folder = out or report_folder(name, None)
     folder = folder if out or folder.is_dir() else report_folder(find_study(name).stem, None)
     _study_summary(rebuild_report(folder), folder / PAGE, as_json)
 
 
-def _play(
-    game: Game, players: dict[str, Strategy], out: Path | None, where: dict[str, Any], **which: Any
-) -> tuple[Deals, pd.DataFrame]:
-    is_slow = any(player.effort for player in players.values())
-    deals = choose_deals(game, **which, default_games=LOOKAHEAD_GAMES if is_slow else simulation.DEFAULT_GAMES)
-    with open_pool(**where) as pool:
-        chunks: output.Chunks = simulation.score_chunks(game, players.values(), deals, pool, "")
-        chunks = output.also_to_csv(out, game, players, chunks) if out else chunks
-        return deals, simulation.tally_frame(game, players, deals, chunks)
+def _usual_games(game: Game, strategies: Named) -> int:
+    return min(player_for(game, strategy).usual_games for strategy in strategies.values())
+
+
+def _counts(batch: Batch, strategies: Named, out: Path | None) -> pd.DataFrame:
+    return batch.counts(strategies, output.also_to_csv(out, batch, strategies) if out else None)
 
 
 @app.command()
@@ -99,12 +95,13 @@ def simulate(
     as_json: o.Json = False,
 ) -> None:
     """Play many deals with one strategy."""
-    players, where = o.players(game, [strategy], lookahead, effort), {"workers": workers, "scheduler": scheduler}
-    played, counts = _play(game, players, out, where, games=games, seed=seed, first=first_deal, given=deals)
-    (rate,), (player,) = output.records(figures.win_rates(counts)), players.values()
-    data, heading = output.setting(game, played)
+    players = o.strategies(game, [strategy], lookahead, effort)
+    with open_batch(game, games, seed, first_deal, deals, workers, scheduler, _usual_games(game, players)) as batch:
+        counts = _counts(batch, players, out)
+    (rate,), (player,) = output.records(sc.win_rates(counts)), players.values()
+    data, heading = output.setting(game, batch.deals)
     data = rate | data | {"definition": str(player), "effort": player.effort, "note": player.note}
-    output.emit(as_json, data, [heading, *output.rate_lines(rate, game.score_name, game.vegas)])
+    output.emit(as_json, data, [heading, *output.rate_lines(rate, game.score_name, game.parts.stake)])
 
 
 @app.command()
@@ -127,17 +124,18 @@ def compare(
 
     End a strategy in +lookahead to give look-ahead to that one alone.
     """
-    players, where = o.players(game, strategy, lookahead, effort), {"workers": workers, "scheduler": scheduler}
+    players = o.strategies(game, strategy, lookahead, effort)
     if len(players) < 2:
         raise InputError("A comparison needs two strategies or more: --strategy A --strategy B.")
-    played, counts = _play(game, players, out, where, games=games, seed=seed, first=first_deal, given=deals)
-    rates, (data, heading) = output.records(figures.win_rates(counts)), output.setting(game, played)
-    lines = [heading, *(line for row in rates for line in output.rate_lines(row, game.score_name, game.vegas))]
-    for objective in figures.OBJECTIVES:
-        rows = data[f"{objective}_differences"] = output.records(figures.compare(counts, objective=objective))
-        lines += [f"\nPaired differences in {objective.replace('_', ' ')} (p is Holm-corrected)"]
+    with open_batch(game, games, seed, first_deal, deals, workers, scheduler, _usual_games(game, players)) as batch:
+        counts = _counts(batch, players, out)
+    rates, (data, heading) = output.records(sc.win_rates(counts)), output.setting(game, batch.deals)
+    lines = [heading, *(line for row in rates for line in output.rate_lines(row, game.score_name, game.parts.stake))]
+    for objective in OBJECTIVES:
+        rows = data[f"{objective.name}_differences"] = output.records(sc.compare(counts, objective=objective.name))
+        lines += [f"\nPaired differences in {objective.label} (p is Holm-corrected)"]
         lines += [output.difference_line(row, objective) for row in rows]
-    output.emit(as_json, data | {"games": played.count, "strategies": rates}, lines)
+    output.emit(as_json, data | {"games": batch.deals.count, "strategies": rates}, lines)
 
 
 def _hint_lines(hints: pd.DataFrame) -> list[str]:
@@ -169,12 +167,11 @@ def replay(
     as_json: o.Json = False,
 ) -> None:
     """Show one deal move by move. Two strategies go side by side."""
-    which: Any = int(deal) if deal.removeprefix("-").isdecimal() and len(deal) < 20 else deal
+    which: int | DealsLike = int(deal) if deal.removeprefix("-").isdecimal() and len(deal) < 20 else deal
     if deals:
         codes = given_deals(game, deals).codes
         which = game.deck.decode(codes[whole_number("With --deals, --deal", which, 0, len(codes) - 1)])
-    players = None if solution and not strategy else o.players(game, strategy, lookahead, effort)
-    players = players and {name: replace(player, note="") for name, player in players.items()}  # told already
+    players = None if solution and not strategy else o.told(o.strategies(game, strategy, lookahead, effort))
     shown = sc.replay(game, players, which, seed=seed, solution=solution, budget=budget, find_mistake=find_mistake)
     data = {"cards": shown.cards, "results": output.records(shown.results), "steps": output.records(shown.steps)}
     lines = [repr(shown), f"Viewer: {out}"] if out else [str(shown)]
@@ -196,8 +193,8 @@ def hint(
     as_json: o.Json = False,
 ) -> None:
     """Rate each move in a position that you typed."""
-    (player,) = o.players(game, [strategy], False, None).values()
-    rated = sc.hints(game, position, replace(player, note=""), samples=samples)
+    (player,) = o.told(o.strategies(game, [strategy], False, None)).values()
+    rated = sc.hints(game, position, player, samples=samples)
     output.emit(as_json, {"hints": output.records(rated)}, _hint_lines(rated))
 
 
@@ -240,7 +237,7 @@ def deals(
     deals: o.DealFile = None,
     seed: o.Seed = 0,
     first_deal: o.FirstDeal = 0,
-    form: Annotated[str, typer.Option(help="plain; for Klondike also pysol, solvitaire, klondike-solver.")] = "plain",
+    form: Annotated[str, typer.Option(help="plain, or another tool's form: see docs/files.md.")] = "plain",
     out: Annotated[Path | None, typer.Option(help="Write to this file, not to the screen.")] = None,
 ) -> None:
     """Write seeded deals, or convert your own, in a form that another tool reads."""

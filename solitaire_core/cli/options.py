@@ -2,20 +2,23 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import Field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from solitaire_core.errors import InputError
+from solitaire_core.experiments.batch import Named
 from solitaire_core.files import reading
 from solitaire_core.games.base import Game
-from solitaire_core.games.registry import GAMES, make_game
+from solitaire_core.games.registry import GAMES, make_game, settings_of
 from solitaire_core.playing.own_rules import load_rules
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Strategy
 
+_LOOKING = "+lookahead"
 _STRATEGY_HELP = "A name, rules by number or name, or a strategy file. By default, the source's own."
 OneStrategy = Annotated[str | None, typer.Option("--strategy", help=_STRATEGY_HELP)]
 Strategies = Annotated[list[str] | None, typer.Option("--strategy", help=f"{_STRATEGY_HELP} May be repeated.")]
@@ -34,20 +37,17 @@ Study = Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="A shipped st
 StudyOut = Annotated[Path | None, typer.Option(help="The study's folder. By default, reports/NAME.")]
 RuleFiles = Annotated[list[Path] | None, typer.Option("--rules", help="A Python file of your own rules, to run.")]
 
-_GAME_OPTIONS = {
-    "draw": Annotated[int | None, typer.Option(help="Klondike: cards dealt at a time, 1 to 3. Default 3.")],
-    "passes": Annotated[str | None, typer.Option(help="Klondike: a number, or 'unlimited'. Default 3.")],
-    "hand": Annotated[int | None, typer.Option(help="Quiddler: cards face up, 7 or 8. Default 7.")],
-    "single_letters": Annotated[
-        bool | None, typer.Option(help="Quiddler: 'A' and 'I' are words. By default they are.")
-    ],
-    "wordlist": Annotated[str | None, typer.Option(help="Quiddler: 'full' (default), 'common', or a file.")],
-    "keep_capitalised": Annotated[
-        bool | None, typer.Option("--keep-capitalised", help="Quiddler: keep a word list's capitalised entries.")
-    ],
-    "rule_files": RuleFiles,
-}
-_INPUTS = {name: f"--{name}" for name in ("deals", "deal", "strategy", "wordlist")} | {"rule_files": "--rules"}
+
+def _flag(kind: type[Game], setting: Field[Any]) -> object:
+    """A switch that is off by default has no --no- form. Whatever is no switch and no number is text."""
+    names = [f"--{setting.name.replace('_', '-')}"] if setting.default is False else []
+    value = setting.type if setting.type in (bool, int) else str
+    return Annotated[value | None, typer.Option(*names, help=f"{kind.title}: {setting.metadata['help']}")]
+
+
+_SETTINGS = {name: _flag(kind, setting) for kind in GAMES.values() for name, setting in settings_of(kind).items()}
+_GAME_OPTIONS = _SETTINGS | {"rule_files": RuleFiles}
+_INPUTS = {name: f"--{name}" for name in ("deals", "deal", "strategy", *_SETTINGS)} | {"rule_files": "--rules"}
 _GameName = Annotated[str, typer.Argument(metavar="GAME", help=f"One of: {', '.join(GAMES)}.")]
 
 
@@ -67,8 +67,8 @@ def _check_out_is_no_input(options: dict[str, Any], converts: bool) -> None:
     for name in _INPUTS.keys() - {"deals"} if converts else _INPUTS:
         given = options.get(name)
         for text in given if isinstance(given, list | tuple) else [given]:
-            path = Path(str(text).partition("+lookahead")[0].strip())
-            if text and reading.is_file(path) and path.expanduser().samefile(out.expanduser()):
+            path = Path(str(text).partition(_LOOKING)[0].strip())
+            if isinstance(text, str | Path) and reading.is_file(path) and path.expanduser().samefile(out.expanduser()):
                 raise InputError(f"--out {out} would replace the file that {_INPUTS[name]} reads. Give another --out.")
 
 
@@ -93,21 +93,21 @@ def takes_a_game(command: Callable[..., None]) -> Callable[..., None]:
     return with_game
 
 
-def players(
-    game: Game, given: list[str] | list[str | None] | None, lookahead: bool, effort: int | None
-) -> dict[str, Strategy]:
-    """The strategies by name. A name that ends in `+lookahead` looks ahead, and then the others do not."""
+def strategies(game: Game, given: Sequence[str | None] | None, lookahead: bool, effort: int | None) -> Named:
+    """By name. One that ends in `+lookahead` looks ahead, and then the flags apply to no other."""
     chosen: dict[str, Strategy] = {}
-    split = [
-        (text and text.removesuffix("+lookahead"), (text or "").endswith("+lookahead")) for text in given or [None]
-    ]
-    all_look = (lookahead or effort is not None) and not any("+lookahead" in (text or "") for text in given or ())
-    for text, marked in split:
-        looks: bool | int = (True if effort is None else effort) if marked or all_look else False
-        strategy = game.strategy(text, lookahead=looks)
+    all_look = (lookahead or effort is not None) and not any(_LOOKING in (text or "") for text in given or ())
+    for text in given or [None]:
+        looks = all_look or (text or "").endswith(_LOOKING)
+        strategy = game.strategy(text, lookahead=looks and (True if effort is None else effort))
         if strategy.label in chosen:
             raise InputError(f"The strategy {strategy.label!r} is given twice. Give different ones.")
         if strategy.note:
             tell(f"{strategy.label}: {strategy.note}")
         chosen[strategy.label] = strategy
     return chosen
+
+
+def told(strategies: Named) -> Named:
+    """Without their notes, which the functions that they go to would repeat."""
+    return {name: replace(strategy, note="") for name, strategy in strategies.items()}

@@ -3,22 +3,22 @@
 import json
 import textwrap
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import typer
 
 from solitaire_core.engine.deals import Deals
-from solitaire_core.experiments.simulation import row_frame
+from solitaire_core.experiments.batch import Batch, Chunks, Named
 from solitaire_core.files import writing
 from solitaire_core.games.base import Game
 from solitaire_core.report import words
-from solitaire_core.strategies.strategy import Strategy
+from solitaire_core.report.results import Row
+from solitaire_core.stats.objectives import Objective, Stake
 
 RESULTS_OPENING = r"\A\W{0,9}deal\W{1,3}(won|verdict)\b"  # of our CSV files, also once a spreadsheet has saved them
-Chunks = Iterable[tuple[Deals, np.ndarray]]
 
 
 def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -37,15 +37,15 @@ def setting(game: Game, deals: Deals) -> tuple[dict[str, Any], str]:
     return data, f"{game}: {deals.count:,} deals {source}; 95% intervals in brackets"
 
 
-def rate_lines(row: words.Row, score_name: str, vegas: Any) -> Iterator[str]:
+def rate_lines(row: Row, score_name: str, stake: Stake | None) -> Iterator[str]:
     yield f"\n{row['strategy']}, knowing {row['knew']}"
     yield f"  wins {words.rate(row)}: {row['wins']:,} of {row['games']:,}"
     yield f"  mean {words.mean(row)} {score_name}"
-    if vegas:
-        yield f"  Vegas return {words.dollars(row, vegas[1])} on a ${vegas[0]} stake"
+    if stake:
+        yield f"  {stake.name} return {words.dollars(row, stake)} on a ${stake.cost} stake"
 
 
-def difference_line(row: words.Row, objective: str) -> str:
+def difference_line(row: Row, objective: Objective) -> str:
     p = words.p_value(row["p_holm"])
     return f"  {row['strategy']} minus {row['baseline']}: {words.difference(row, objective)}, p {p}: {row['verdict']}"
 
@@ -54,10 +54,10 @@ def wrapped(text: str, first: str = "", indent: int = 0) -> str:
     return textwrap.fill(text, 100, initial_indent=first.ljust(indent), subsequent_indent=" " * indent)
 
 
-def also_to_csv(path: Path, game: Game, strategies: dict[str, Strategy], chunks: Chunks) -> Chunks:
-    """Pass the chunks on, writing their rows as they go by."""
+def also_to_csv(path: Path, batch: Batch, strategies: Named) -> Chunks:
+    """Play the batch, writing its rows as the chunks go by."""
     with writing.replacing(path, earlier_output=RESULTS_OPENING) as file:
-        for number, (part, scores) in enumerate(chunks):
-            rows = row_frame(game, strategies, part, scores).sort_values("deal", kind="stable")
+        for number, (part, scores) in enumerate(batch.chunks(strategies.values())):
+            rows = replace(batch, deals=part).rows(strategies, scores).sort_values("deal", kind="stable")
             file.write(writing.csv_bytes(rows, header=not number))
             yield part, scores

@@ -101,11 +101,6 @@ class Engine:
     def new_states(self, count: int) -> np.ndarray:
         return np.zeros(count, self.state)
 
-    def opening(self, deal: Deal, plan: Plan) -> State:
-        state = self.new_states(1)[0]
-        self.kernels.start(state, deal, plan)
-        return state
-
     def moves(self, state: State, plan: Plan) -> list[int]:
         moves = np.empty(MOST_MOVES, dtype=np.int64)
         return moves[: self.kernels.list_moves(state, plan, moves)].tolist()

@@ -11,12 +11,16 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from solitaire_core.errors import InputError, shorten
 from solitaire_core.files.reading import PACKAGE
 from solitaire_core.version import __version__
 
+if TYPE_CHECKING:
+    import distributed
+
+Scheduler: TypeAlias = "str | distributed.Client | None"
 CONNECT_SECONDS = 4
 WAIT_SECONDS, ADAPTIVE_WAIT_SECONDS = 30, 600  # for a worker, when there is none
 _POLL_SECONDS = 0.002
@@ -151,7 +155,7 @@ class Cluster:
 
 
 @contextmanager
-def open_cluster(scheduler: Any) -> Iterator[Cluster]:
+def open_cluster(scheduler: Scheduler) -> Iterator[Cluster]:
     if not isinstance(scheduler, str):
         yield Cluster(scheduler)
         return

@@ -10,12 +10,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from solitaire_core.engine.deals import Deals
 from solitaire_core.errors import whole_number
-from solitaire_core.experiments.cluster import Cluster, open_cluster
+from solitaire_core.experiments.cluster import Cluster, Scheduler, open_cluster
 
+Result = TypeVar("Result")
 _WAIT_SECONDS = 0.2  # on Windows, a wait with no end cannot be interrupted
 
 
@@ -62,8 +63,8 @@ class Pool:
     workers: Threads | Cluster
 
     def over(
-        self, task: Callable[[Deals], Any], deals: Deals, seconds_a_deal: float, progress: str | None = None
-    ) -> Iterator[tuple[Deals, Any]]:
+        self, task: Callable[[Deals], Result], deals: Deals, seconds_a_deal: float, progress: str | None = None
+    ) -> Iterator[tuple[Deals, Result]]:
         """Each part of the deals with the task's result for it. `progress` titles a bar."""
         workers = self.workers
         size = min(math.ceil(workers.chunk_seconds / seconds_a_deal), math.ceil(deals.count / workers.size))
@@ -88,11 +89,9 @@ class Pool:
 
 
 @contextmanager
-def open_pool(workers: int | Pool | None = None, scheduler: Any = None) -> Iterator[Pool]:
+def open_pool(workers: int | None = None, scheduler: Scheduler = None) -> Iterator[Pool]:
     """Threads (one a core by default), or the cluster behind an address or a Dask client."""
-    if isinstance(workers, Pool):
-        yield workers
-    elif scheduler is not None:
+    if scheduler is not None:
         with open_cluster(scheduler) as cluster:
             yield Pool(cluster)
     else:

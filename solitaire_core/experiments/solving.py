@@ -1,74 +1,113 @@
 """Solving deals with all cards known: the ceiling on any strategy."""
 
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from solitaire_core.engine.deals import Deals, GivenDeals
+from solitaire_core.engine.deals import GivenDeals
+from solitaire_core.engine.loops import Deal
 from solitaire_core.errors import InputError, unknown, whole_number
-from solitaire_core.experiments.pool import open_pool
-from solitaire_core.games.base import Game, Solution, check_game
-from solitaire_core.games.deal_files import DealsLike, choose_deals
-from solitaire_core.stats import figures, runs
-from solitaire_core.strategies.strategy import KNEW_ALL
+from solitaire_core.experiments.batch import Batch, open_batch
+from solitaire_core.experiments.cluster import Scheduler
+from solitaire_core.games.base import Game, takes_a_game
+from solitaire_core.games.deal_files import DealsLike
+from solitaire_core.games.parts import Solution, Solver
+from solitaire_core.playing.player import KNEW_ALL, Player
+from solitaire_core.stats import runs
+from solitaire_core.stats.intervals import wilson
 
 DEFAULT_GAMES = 100
 MOST_BUDGET = 200_000_000
 VERDICTS = {True: "winnable", False: "unwinnable", None: "unknown"}
+STOPPED, UNDECIDED = "(stopped too soon)", "(solver undecided)"
+_MISTAKE_BUDGET_SHARE = 4  # a search for the fatal move solves several positions
 
 
-def checked_budget(game: Game, budget: int | None) -> int:
-    check_game(game)
-    if not game.default_budget:
+class Mistake(NamedTuple):
+    step: int | None  # the last one that began in a winnable position
+    rule: str
+
+
+def solver_of(game: Game, budget: int | None = None) -> Solver:
+    if not (solver := game.parts.solver):
         raise InputError(f"{game.title} has no solver.")
-    return game.default_budget if budget is None else whole_number("The budget", budget, 1, MOST_BUDGET)
+    return solver if budget is None else solver._replace(budget=whole_number("The budget", budget, 1, MOST_BUDGET))
 
 
-def solve_deal(game: Game, deal: np.ndarray, plan: Any, budget: int) -> tuple[Solution, int]:
+def solve_deal(game: Game, solver: Solver, deal: Deal) -> tuple[Solution, int]:
     """The solver's answer, and the score that its moves reach when the ordinary mechanics replay them."""
-    state = game.engine.opening(deal, plan)
+    state = game.opening(deal)
     try:
-        solution = game.solve(state.copy(), deal, budget)
+        solution = solver.solve(state.copy(), deal, solver.budget)
     except MemoryError:
-        raise InputError(f"A budget of {budget:,} needs more memory than is free. Lower it, or the workers.") from None
+        raise InputError(
+            f"A budget of {solver.budget:,} needs more memory than is free. Lower it, or the workers."
+        ) from None
     score = game.engine.follow(state, deal, np.array(solution.moves, dtype=np.int64))
     if score < 0 or (score == game.winning_score) != bool(solution.won):
         raise RuntimeError(f"The solver's moves do not replay. Please report the deal: {game.deck.decode(deal)}")
     return solution, score
 
 
-def _solve_part(game: Game, budget: int, deals: Deals) -> list[tuple[str, int, int]]:
-    plan = game.plan(game.strategy())
-    answers = (solve_deal(game, deal, plan, budget) for deal in deals.cards(game.deck))
+def find_fatal_move(player: Player, deal: Deal) -> Mistake | None:
+    """For a lost deal that was winnable, the move after which it no longer was."""
+    game, solver = player.game, solver_of(player.game)
+    states, decisions = zip(*((state.copy(), decision) for state, decision in player.turns(deal)), strict=True)
+
+    def winnable(turn: int) -> bool | None:
+        return solver.solve(states[turn].copy(), deal, solver.budget // _MISTAKE_BUDGET_SHARE).won
+
+    if game.engine.kernels.score(states[-1]) == game.winning_score or not winnable(0):
+        return None
+    alive, dead, is_proved = 0, len(states), True
+    while dead - alive > 1:  # a lost position stays lost, so bisection finds the edge
+        middle = (alive + dead) // 2
+        if verdict := winnable(middle):
+            alive = middle
+        else:
+            dead, is_proved = middle, verdict is not None
+    if not is_proved:
+        return Mistake(None, UNDECIDED)
+    return Mistake(None, STOPPED) if dead == len(states) else Mistake(dead, decisions[alive].decider)
+
+
+def _verdicts(game: Game, solver: Solver, deals: np.ndarray) -> list[tuple[str, int, int]]:
+    answers = (solve_deal(game, solver, deal) for deal in deals)
     return [(VERDICTS[solution.won], score, solution.positions) for solution, score in answers]
 
 
+def solve_all(batch: Batch, solver: Solver) -> pd.DataFrame:
+    deals = batch.deals
+    parts = replace(batch, progress="solving").map(partial(_verdicts, batch.game, solver), solver.seconds_a_deal)
+    table = pd.DataFrame([row for _, part in parts for row in part], columns=["verdict", "score", "positions"])
+    table.insert(0, "deal", np.arange(deals.first, deals.first + deals.count))
+    table = table if solver.finds_best_score else table.drop(columns="score")
+    table = table.assign(knew=KNEW_ALL, variant=str(batch.game), seed=runs.GIVEN if deals.seed is None else deals.seed)
+    return table.assign(checksum=deals.checksums()) if isinstance(deals, GivenDeals) else table
+
+
+@takes_a_game
 def solve(
     game: Game,
     games: int | None = None,
     *,
+    budget: int | None = None,
     seed: int = 0,
     first_deal: int = 0,
     deals: DealsLike | None = None,
-    budget: int | None = None,
     workers: int | None = None,
-    scheduler: Any = None,
+    scheduler: Scheduler = None,
 ) -> pd.DataFrame:
     """A row a deal: `winnable`, `unwinnable`, or `unknown` once `budget` positions have been searched.
 
     `replay(game, deal=..., solution=True)` shows a deal's moves.
     """
-    task = partial(_solve_part, game, checked_budget(game, budget))
-    chosen = choose_deals(game, games, seed, first_deal, deals, DEFAULT_GAMES)
-    with open_pool(workers, scheduler) as pool:
-        rows = [row for _, part in pool.over(task, chosen, game.seconds_a_solve, "solving") for row in part]
-    table = pd.DataFrame(rows, columns=["verdict", "score", "positions"])
-    table.insert(0, "deal", np.arange(chosen.first, chosen.first + chosen.count))
-    table = table if game.solves_for_score else table.drop(columns="score")
-    table = table.assign(knew=KNEW_ALL, variant=str(game), seed=runs.GIVEN if chosen.seed is None else chosen.seed)
-    return table.assign(checksum=chosen.checksums()) if isinstance(chosen, GivenDeals) else table
+    solver = solver_of(game, budget)
+    with open_batch(game, games, seed, first_deal, deals, workers, scheduler, DEFAULT_GAMES) as batch:
+        return solve_all(batch, solver)
 
 
 def winnable_share(solved: pd.DataFrame) -> pd.DataFrame:
@@ -84,6 +123,6 @@ def winnable_share(solved: pd.DataFrame) -> pd.DataFrame:
     if sum(counts.values()) < len(solved):
         raise unknown("verdict", solved["verdict"][~verdicts.isin(list(counts))].iloc[0], counts)
     games, fewest, most = len(solved), counts["winnable"], counts["winnable"] + counts["unknown"]
-    limits = {"ci_low": figures.wilson(fewest, games)[0], "ci_high": figures.wilson(most, games)[1]}
+    limits = {"ci_low": wilson(fewest, games)[0], "ci_high": wilson(most, games)[1]}
     row = {"games": games, **counts, "low": fewest / games, "high": most / games, **limits}
     return pd.DataFrame([row | {"knew": KNEW_ALL, "variant": solved["variant"].iloc[0]}])

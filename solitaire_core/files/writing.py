@@ -8,7 +8,7 @@ import re
 import shutil
 import uuid
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -101,7 +101,11 @@ class OwnFolder:
         path = self.path / name
         return path.is_file() and _entry(name, path.read_bytes()) in self._entries
 
-    def write(self, name: str, content: bytes) -> None:
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        for name, content in contents.items():
+            self._write(name, content)
+
+    def _write(self, name: str, content: bytes) -> None:
         path, entry = self.path / name, _entry(name, content)
         if entry not in self._entries:  # entered first, so that a kill cannot leave a file that is not in it
             self._entries.add(entry)

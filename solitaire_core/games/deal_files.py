@@ -11,7 +11,7 @@ from solitaire_core.engine.cards import Deck
 from solitaire_core.engine.deals import Deals, GivenDeals, SeededDeals
 from solitaire_core.errors import InputError, one_of, shorten
 from solitaire_core.files import reading
-from solitaire_core.games.base import Game, check_game
+from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.games.deal_text import find_deals
 
 LIMIT_MB, MOST_DEALS = 1024, 5_000_000
@@ -62,7 +62,6 @@ def _is_a_list(item: object) -> bool:
 
 
 def given_deals(game: Game, given: DealsLike) -> GivenDeals:
-    check_game(game)
     given = given.to_csv(index=False) if hasattr(given, "to_csv") else given
     if _is_path(given):
         path = Path(given)  # type: ignore[arg-type]
@@ -94,20 +93,21 @@ def one_deal(game: Game, deal: int | DealsLike, seed: int) -> Deals:
     return deals
 
 
+@takes_a_game
 def read_deals(game: Game, source: DealsLike) -> list[list[str]]:
     """The deals in a file or text, in any known form, as lists of card names in dealing order."""
     return [game.deck.decode(deal) for deal in given_deals(game, source).codes.tolist()]
 
 
 def deal_texts(game: Game, deals: Deals, form: str) -> Iterator[str]:
-    writers = {"plain": " ".join} | {name: known.write for name, known in game.deal_forms.items()}
+    writers = {"plain": " ".join} | {name: known.write for name, known in game.parts.deal_forms.items()}
     write = writers[one_of("deal form", form, writers)]
     for start in range(0, deals.count, 10_000):
         for deal in deals.part(start, start + 10_000).cards(game.deck).tolist():
             yield write(game.deck.decode(deal)) + "\n"
 
 
+@takes_a_game
 def format_deal(game: Game, deal: int | DealsLike = 0, *, seed: int = 0, form: str = "plain") -> str:
-    """One deal as text: "plain", or for Klondike "pysol", "solvitaire" or "klondike-solver"."""
-    check_game(game)
+    """One deal as text: "plain", or one of the game's forms in docs/files.md."""
     return next(deal_texts(game, one_deal(game, deal, seed), form))

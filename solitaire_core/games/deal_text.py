@@ -66,7 +66,7 @@ def _with_lettered_ranks(cards: list[str]) -> list[str]:
 
 class _Reader:
     def __init__(self, game: Game, text: str) -> None:
-        self.forms, self.size, self.lines = game.deal_forms.values(), len(game.deck.cards), _Lines(text)
+        self.forms, self.size, self.lines = game.parts.deal_forms.values(), len(game.deck.cards), _Lines(text)
         self.example = f"Cards are written like {game.deck.cards[0]} and {game.deck.cards[-1]}"
         self.names = set(game.deck.cards)
         self.columns: list[int] = []

@@ -1,7 +1,6 @@
 """Plots. Each takes a DataFrame that the package returned, draws on `ax` or a new one, and returns it."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,11 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.colors import SymLogNorm
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
+from numpy.typing import ArrayLike
 
-from solitaire_core.errors import InputError, one_of, shorten
-from solitaire_core.stats.figures import OBJECTIVES, WITHIN_NOISE
+from solitaire_core.errors import InputError, shorten
+from solitaire_core.stats.figures import WITHIN_NOISE
+from solitaire_core.stats.objectives import Objective, objective_named
 from solitaire_core.stats.runs import by_strategy, counts_of, need
 
 __all__ = ["differences", "effort", "firing", "positions", "progress", "rule_worth", "scores", "stranded", "win_rates"]
@@ -30,21 +31,21 @@ def _axes(ax: Axes | None, rows: int = 0, width: float = 7.5) -> Axes:
     return ax
 
 
-def _plain(texts: Iterable[Any]) -> list[str]:
+def _plain(texts: Iterable[object]) -> list[str]:
     """Users' names as labels: two dollar signs would start a formula."""
     return ["\n".join(shorten(line, 48) for line in str(text).split("\n")).replace("$", r"\$") for text in texts]
 
 
-def _objective(table: pd.DataFrame, otherwise: str = "win_rate") -> str:
-    if "objective" not in table:
-        return one_of("objective", otherwise, OBJECTIVES)
-    if table["objective"].nunique() > 1:
+def _objective(table: pd.DataFrame, otherwise: str = "win_rate") -> Objective:
+    if "objective" in table and table["objective"].nunique() > 1:
         raise InputError("This table mixes win rates with mean scores. Plot them one at a time.")
-    return table["objective"].iloc[0]
+    return objective_named(table["objective"].iloc[0] if "objective" in table else otherwise)
 
 
-def _intervals(ax: Axes, labels: Iterable[Any], values: Any, low: Any, high: Any, clear: Any = True) -> None:
-    places = np.arange(len(values))
+def _intervals(
+    ax: Axes, labels: Iterable[object], values: ArrayLike, low: ArrayLike, high: ArrayLike, clear: ArrayLike = True
+) -> None:
+    places = np.arange(np.size(values))
     colours = [PALETTE[0] if is_clear else _GREY for is_clear in np.broadcast_to(clear, places.shape)]
     ax.hlines(places, np.asarray(low, dtype=float), np.asarray(high, dtype=float), colors=colours, linewidth=2)
     ax.scatter(values, places, color=colours, zorder=3, s=24)
@@ -69,21 +70,21 @@ def win_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _changes(ax: Axes, labels: Iterable[Any], table: pd.DataFrame, objective: str, what: str) -> None:
-    scale, unit = (100, "win rate (points)") if objective == "win_rate" else (1, "mean score")
-    values = (scale * table[column].astype(float) for column in ("difference", "ci_low", "ci_high"))
-    _intervals(ax, labels, *values, clear=table["verdict"] != WITHIN_NOISE)  # type: ignore[misc]
+def _changes(ax: Axes, labels: Iterable[object], table: pd.DataFrame, objective: Objective, what: str) -> None:
+    values, low, high = (
+        objective.scale * table[column].astype(float) for column in ("difference", "ci_low", "ci_high")
+    )
+    _intervals(ax, labels, values, low, high, clear=table["verdict"] != WITHIN_NOISE)
     ax.axvline(0, color="0.2", linewidth=1)
-    ax.set_xlabel(f"{what.format(unit)}\n95% intervals; grey is within noise")
+    ax.set_xlabel(f"{what.format(objective.difference_label)}\n95% intervals; grey is within noise")
 
 
 def differences(comparison: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate") -> Axes:
     """From `compare`. The table says which objective it is of; `objective` is for one that does not."""
     need(comparison, ["strategy", "baseline", *_CHANGE], "compare")
-    objective = _objective(comparison, objective)
     ax = _axes(ax, len(comparison) + 1)
     labels = comparison["strategy"].astype(str) + "\n− " + comparison["baseline"].astype(str)
-    _changes(ax, labels, comparison, objective, "Paired difference in {}")
+    _changes(ax, labels, comparison, _objective(comparison, objective), "Paired difference in {}")
     return ax
 
 
@@ -107,12 +108,9 @@ def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> 
 def progress(trials: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate", maximize: bool = True) -> Axes:
     """From a search's `tables["trials"]`. The worst of the dropped trials lie outside the frame."""
     need(trials, ["trial", "finished", "value"], "search(...).tables['trials']")
-    objective, maximize = (
-        _objective(trials, objective),
-        trials["maximize"].iloc[0] if "maximize" in trials else maximize,
-    )
-    ax, finished = _axes(ax), trials[trials["finished"]]
-    dropped, best = trials[~trials["finished"]], finished["value"].cummax() if maximize else finished["value"].cummin()
+    measure, maximize = _objective(trials, objective), trials["maximize"].iloc[0] if "maximize" in trials else maximize
+    ax, finished, dropped = _axes(ax), trials[trials["finished"]], trials[~trials["finished"]]
+    best = finished["value"].cummax() if maximize else finished["value"].cummin()
     if len(dropped):
         ax.scatter(
             dropped["trial"], dropped["value"], s=6, color="0.75", linewidth=0, label="dropped early (a rough estimate)"
@@ -132,9 +130,9 @@ def progress(trials: pd.DataFrame, ax: Axes | None = None, objective: str = "win
     ax.set(
         ylim=(low - room, high + room),
         xlabel="Trial",
-        ylabel=f"{objective.replace('_', ' ').capitalize()} on training deals",
+        ylabel=f"{measure.label.capitalize()} on training deals",
     )
-    if objective == "win_rate":
+    if measure.is_a_share:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, fontsize=9)
@@ -177,11 +175,11 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `position_effects`. A change that is within noise is drawn as none."""
     need(effects, ["rule", "moved_to", *_CHANGE], "position_effects")
     rules = list(effects["rule"].unique())
-    scale, unit = (100, "win rate (points)") if _objective(effects) == "win_rate" else (1, "mean score")
-    clear = effects.assign(shown=scale * effects["difference"].where(effects["verdict"] != WITHIN_NOISE, 0))
+    objective = _objective(effects)
+    clear = effects.assign(shown=objective.scale * effects["difference"].where(effects["verdict"] != WITHIN_NOISE, 0))
     grid = clear.pivot(index="rule", columns="moved_to", values="shown").loc[rules]
     ax, limit = _axes(ax, len(rules) + 2, width=8.5), max(float(clear["shown"].abs().max()), 0.2)
-    bar = {"label": f"Change in {unit}", "format": "{x:g}"}
+    bar = {"label": f"Change in {objective.difference_label}", "format": "{x:g}"}
     sns.heatmap(
         grid,
         cmap="vlag_r",

@@ -1,7 +1,7 @@
 """What a finished study stores, which is all that its report needs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,21 +11,19 @@ from typing import Any
 import pandas as pd
 
 from solitaire_core.errors import InputError, shorten
-from solitaire_core.files import reading, writing
+from solitaire_core.files import reading
+from solitaire_core.report import upgrades
+from solitaire_core.stats.objectives import Objective, Stake, objective_named
 
-FORMAT, FILE = 1, "results.json"
-EXAMPLES = ("won.html", "lost.html")
-PAGE, MARKDOWN, STRATEGY_FILE = "index.html", "README.md", "best.json"
-TOP_FILES = (FILE, STRATEGY_FILE, PAGE, MARKDOWN, *EXAMPLES)
+FORMAT, FILE = 2, "results.json"
 _LIMIT_MB = 2048
 _ALWAYS_THERE = {"win_rates", "scores", "trials", "validation"}
 
+Tables = dict[str, pd.DataFrame]
+Row = Mapping[Any, Any]
 
-def report_folder(name: str, out: reading.FilePath | None) -> Path:
-    return Path("reports", writing.folder_name(name)) if out is None else Path(out).expanduser()
 
-
-def pack(tables: dict[str, pd.DataFrame]) -> dict[str, Any]:
+def pack(tables: Tables) -> dict[str, Any]:
     """Tables as JSON values, with every digit kept."""
     plain = {name: table.astype(object).where(table.notna(), None) for name, table in tables.items()}
     return {name: {"columns": list(table), "data": table.to_numpy().tolist()} for name, table in plain.items()}
@@ -37,8 +35,19 @@ class Results:
     packed: dict[str, Any]
 
     @cached_property
-    def tables(self) -> dict[str, pd.DataFrame]:
+    def tables(self) -> Tables:
         return {name: pd.DataFrame(table["data"], columns=table["columns"]) for name, table in self.packed.items()}
+
+    def rows(self, table: str) -> list[Row]:
+        return list(self.tables[table].to_dict("records"))
+
+    @property
+    def objective(self) -> Objective:
+        return objective_named(self.facts["objective"], self.facts["higher_is_better"])
+
+    @property
+    def stake(self) -> Stake | None:
+        return Stake(*self.facts["stake"]) if self.facts["stake"] else None
 
     def as_bytes(self) -> bytes:
         stored = {"format": FORMAT, "facts": self.facts, "tables": self.packed}
@@ -50,8 +59,11 @@ class Results:
         if not path.is_file():
             raise InputError(f"There are no results in {folder}. Run the study first, or give its folder as --out.")
         stored = reading.parse_table(reading.read_text(path, _LIMIT_MB), path, "JSON", exact_keys=True)
-        reading.check_format(stored.get("format") if isinstance(stored, dict) else None, FORMAT, path)
+        number = stored.get("format") if isinstance(stored, dict) else None
+        if number != 1:
+            reading.check_format(number, FORMAT, path)
         with blaming(path):
+            stored = upgrades.from_format_1(stored) if number == 1 else stored
             results = cls(stored["facts"], stored["tables"])
             if missing := _ALWAYS_THERE - set(results.tables):
                 raise KeyError(min(missing))
@@ -66,13 +78,3 @@ def blaming(path: Path) -> Iterator[None]:
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else shorten(str(error), 100)
         raise InputError(f"{path} is damaged ({cause}). Delete it and run the study again to rewrite it.") from None
-
-
-def own_folder(path: Path) -> writing.OwnFolder:
-    """A study's folder. Where it has no ledger, its results tell which files it wrote."""
-    if not (path / FILE).is_file():
-        return writing.OwnFolder(path)
-    tables = list(Results.load(path).tables)
-    figures = [*tables, "differences", "progress", "effort"]
-    below = [*(f"tables/{name}.csv" for name in tables), *(f"figures/{name}.png" for name in figures)]
-    return writing.OwnFolder(path, [*TOP_FILES, *below])

@@ -1,13 +1,11 @@
 """Figures in words, for reports and the command line alike."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
-from solitaire_core.report.results import Results
+from solitaire_core.report.results import Results, Row
 from solitaire_core.stats.figures import WITHIN_NOISE
+from solitaire_core.stats.objectives import MEAN_SCORE, WIN_RATE, Objective, Stake
 
-Row = Mapping[Any, Any]
 _DIFFERENCE = ("difference", "ci_low", "ci_high")
 
 
@@ -24,23 +22,31 @@ def rate(row: Row, value: str = "win_rate", prefix: str = "") -> str:
     return interval(row[prefix + value], row[prefix + "ci_low"], row[prefix + "ci_high"], ".2%")
 
 
+def value(row: Row, objective: Objective) -> str:
+    return interval(*scaled(row, objective.columns, 1), objective.pattern)
+
+
 def mean(row: Row) -> str:
-    return interval(row["mean_score"], row["score_low"], row["score_high"])
+    return value(row, MEAN_SCORE)
 
 
-def _scaled(row: Row, keys: tuple[str, str, str], factor: float) -> tuple[float, float, float]:
-    value, low, high = (math.nan if row[key] is None else factor * row[key] for key in keys)
-    return value, low, high
+def scaled(row: Row, keys: tuple[str, str, str], factor: float) -> tuple[float, float, float]:
+    middle, low, high = (math.nan if row[key] is None else factor * row[key] for key in keys)
+    return middle, low, high
 
 
-def dollars(row: Row, pay: int) -> str:
-    return interval(*_scaled(row, ("mean_score", "score_low", "score_high"), pay), prefix="$")
+def dollars(row: Row, stake: Stake) -> str:
+    return interval(*scaled(row, MEAN_SCORE.columns, stake.pay), prefix="$")
 
 
-def difference(row: Row, objective: str = "win_rate") -> str:
-    if objective == "win_rate":
-        return interval(*_scaled(row, _DIFFERENCE, 100), "+.2f", " points")
-    return interval(*_scaled(row, _DIFFERENCE, 1), "+.3f")
+def difference(row: Row, objective: Objective = WIN_RATE) -> str:
+    unit = f" {objective.unit}" if objective.unit else ""
+    return interval(*scaled(row, _DIFFERENCE, objective.scale), objective.difference_pattern, unit)
+
+
+def rule_label(row: Row) -> str:
+    number = f"{row['number']:.0f} " if row["number"] and row["number"] > 0 else ""
+    return f"{number}{row['rule']}{' (remembers)' if row['remembers'] else ''}"
 
 
 def p_value(value: float) -> str:
@@ -52,28 +58,29 @@ def share_range(row: Row) -> str:
     return f"{span} (95% limits {row['ci_low']:.2%} to {row['ci_high']:.2%})"
 
 
+def _verdict(gain: Row, baseline: Row, objective: Objective) -> str:
+    if gain["verdict"] == WITHIN_NOISE:
+        return "which is within noise, so no gain is shown"
+    size = "real but small" if abs(gain["difference"]) < 0.01 * baseline[objective.name] else "clear"
+    return f"a {size} {'gain' if objective.sign * gain['difference'] > 0 else 'loss'}"
+
+
 def finding(results: Results) -> str:
     """The study's result in one sentence."""
-    facts, objective = results.facts, results.facts["objective"]
-    baseline, best = results.tables["win_rates"].to_dict("records")[:2]
-    gain = results.tables[f"{objective}_gains"].to_dict("records")[0]
+    facts, objective = results.facts, results.objective
+    baseline, best = results.rows("win_rates")[:2]
+    gain = results.rows(f"{objective.name}_gains")[0]
+    verb, unit, size = "averages", f" {facts['score_name']}", difference(gain, objective)
+    theirs, ours = (format(row[objective.name], objective.pattern) for row in (baseline, best))
+    if objective.is_a_share:
+        verb, unit = "wins", ""
+    elif stake := results.stake:
+        verb, unit, size = "returns", "", interval(*scaled(gain, _DIFFERENCE, stake.pay), "+.2f", " dollars")
+        theirs, ours = (f"${stake.pay * row[objective.name]:.2f}" for row in (baseline, best))
     setting = f"On {best['games']:,} fresh deals of {facts['description']}"
-
-    def figure(row: Row) -> str:
-        if objective == "win_rate":
-            return f"{row['win_rate']:.2%}"
-        return f"${facts['vegas'][1] * row['mean_score']:.2f}" if facts["vegas"] else f"{row['mean_score']:.2f}"
-
-    verb = "wins" if objective == "win_rate" else "returns" if facts["vegas"] else "averages"
-    unit = f" {facts['score_name']}" if verb == "averages" else ""
     if best["definition"] == baseline["definition"]:
-        return f"{setting}, {facts['baseline']} {verb} {figure(baseline)}{unit}, and the search found nothing better."
-    size = difference(gain, objective)
-    if verb == "returns":
-        size = interval(*_scaled(gain, _DIFFERENCE, facts["vegas"][1]), "+.2f", " dollars")
-    is_better = (gain["verdict"] == "higher") == (objective == "win_rate" or facts["higher_is_better"])
-    is_small = abs(gain["difference"]) < 0.01 * baseline[objective]
-    verdict = f"a {'real but small' if is_small else 'clear'} {'gain' if is_better else 'loss'}"
-    verdict = "which is within noise, so no gain is shown" if gain["verdict"] == WITHIN_NOISE else verdict
-    against = f"{figure(best)}{unit} against {figure(baseline)} for {facts['baseline']}"
-    return f"{setting}, the best strategy found {verb} {against}: {size.replace('(', '(95% interval ')}, {verdict}."
+        return f"{setting}, {facts['baseline']} {verb} {theirs}{unit}, and the search found nothing better."
+    return (
+        f"{setting}, the best strategy found {verb} {ours}{unit} against {theirs} for {facts['baseline']}: "
+        f"{size.replace('(', '(95% interval ')}, {_verdict(gain, baseline, objective)}."
+    )

@@ -5,14 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from solitaire_core.experiments.batch import Batch
 from solitaire_core.experiments.pool import Pool
-from solitaire_core.experiments.simulation import score_matrix
-from solitaire_core.searching.storage import Direction
+from solitaire_core.searching.settings import Settings
 from solitaire_core.strategies.strategy import Strategy
-from solitaire_core.study.spec import Spec
 
 # The lead, in standard errors, that a candidate needs after the first stage and before the last.
 FIRST_BAR, LAST_BAR = 0.01, 0.75
+
+
+class Finisher(NamedTuple):
+    strategy: Strategy
+    value: float  # of the objective, on all the training deals
 
 
 class Raced(NamedTuple):
@@ -21,39 +25,33 @@ class Raced(NamedTuple):
 
 
 class Race:
-    def __init__(self, spec: Spec, pool: Pool) -> None:
-        self.spec, self.pool = spec, pool
-        self.deals = spec.deals("training", spec.race[-1])
-        self.sign = 1 if spec.objective == "win_rate" or spec.game.higher_is_better else -1
-        self._results: dict[Strategy, np.ndarray] = {}  # on all the deals, for the best and the last finisher
+    def __init__(self, settings: Settings, pool: Pool) -> None:
+        self.stages, self.objective = settings.race, settings.objective
+        self.training = Batch(settings.game, settings.deals("training", self.stages[-1]), pool, progress=None)
+        self._values: dict[Strategy, np.ndarray] = {}  # on all the deals, for the best and the last finisher
 
-    @property
-    def direction(self) -> Direction:
-        return "maximize" if self.sign > 0 else "minimize"
+    def _play_on(self, strategy: Strategy, so_far: np.ndarray, games: int) -> np.ndarray:
+        (scores,) = self.training.part(len(so_far), games).scores([strategy])
+        return np.append(so_far, self.objective.values(scores, self.training.game.winning_score))
 
-    def _play(self, strategy: Strategy, start: int, stop: int) -> np.ndarray:
-        game = self.spec.game
-        scores = score_matrix(game, [strategy], self.deals.part(start, stop), self.pool)[0]
-        return (scores == game.winning_score).view(np.int8) if self.spec.objective == "win_rate" else scores
-
-    def run(self, candidate: Strategy, best: Strategy | None, best_value: float) -> Raced:
+    def run(self, candidate: Strategy, best: Finisher | None) -> Raced:
         """With no `best`, the candidate plays all the deals."""
-        stages = self.spec.race if best else self.spec.race[-1:]
+        *early_stages, games = self.stages
+        values, estimates = np.empty(0, dtype=np.int8), {}
         if best:
-            held = self._results.get(best)
-            self._results = {best: self._play(best, 0, self.deals.count) if held is None else held}
-        bars = np.linspace(FIRST_BAR, LAST_BAR, len(stages) - 1)
-        results, estimates = np.empty(0, dtype=np.int8), {}
-        for stage, (games, bar) in enumerate(zip(stages, bars, strict=False)):
-            assert best
-            results = np.append(results, self._play(candidate, len(results), games))
-            gaps = (results - self._results[best][:games]).astype(np.int32)
-            gap, spread = int(gaps.sum()), math.sqrt((gaps * gaps).sum(dtype=np.int64))
-            estimates[games] = best_value + gap / games
-            # Many orders play alike. One that does is worth finishing only if it is shorter.
-            alike = not spread and stage > 0 and len(candidate.rules) >= len(best.rules)
-            if alike or self.sign * gap < bar * spread:
-                return Raced(estimates, finished=False)
-        results = np.append(results, self._play(candidate, len(results), stages[-1]))
-        self._results = {key: held for key, held in self._results.items() if key == best} | {candidate: results}
-        return Raced(estimates | {stages[-1]: float(results.mean())}, finished=True)
+            held = self._values.get(best.strategy)
+            to_beat = self._play_on(best.strategy, values, games) if held is None else held
+            self._values = {best.strategy: to_beat}
+            for stage, bar in zip(early_stages, np.linspace(FIRST_BAR, LAST_BAR, len(early_stages)), strict=True):
+                values = self._play_on(candidate, values, stage)
+                gaps = (values - to_beat[:stage]).astype(np.int64)
+                gap, spread = int(gaps.sum()), math.sqrt(gaps @ gaps)
+                estimates[stage] = best.value + gap / stage
+                # Many orders play alike. One that does is worth finishing only if it is shorter.
+                is_alike = not spread and stage > early_stages[0] and len(candidate.rules) >= len(best.strategy.rules)
+                if is_alike or self.objective.sign * gap < bar * spread:
+                    return Raced(estimates, finished=False)
+        else:
+            self._values = {}
+        self._values[candidate] = values = self._play_on(candidate, values, games)
+        return Raced(estimates | {games: float(values.mean())}, finished=True)

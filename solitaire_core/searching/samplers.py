@@ -8,7 +8,8 @@ from optuna.distributions import BaseDistribution, FloatDistribution
 from optuna.trial import FrozenTrial, TrialState
 
 from solitaire_core.searching.spaces import Space, playing_key
-from solitaire_core.searching.storage import Direction, quiet_optuna
+from solitaire_core.searching.storage import quiet_optuna
+from solitaire_core.stats.objectives import Direction
 from solitaire_core.strategies.strategy import Strategy
 
 SECOND_STEP = 0.7  # the share of the local sampler's proposals that change two things
@@ -92,4 +93,4 @@ class ExhaustiveSampler(Sampler):
         return iter(self.untried.values())
 
 
-BY_NAME = {"local": Sampler, "tpe": TPESampler, "random": RandomSampler, "exhaustive": ExhaustiveSampler}
+SAMPLERS = {"local": Sampler, "tpe": TPESampler, "random": RandomSampler, "exhaustive": ExhaustiveSampler}

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 from random import Random
-from typing import Any
+from typing import ClassVar
 
 from solitaire_core.errors import InputError
 from solitaire_core.strategies.rulebook import Rule, Weight
-from solitaire_core.strategies.strategy import Strategy
+from solitaire_core.strategies.strategy import Order, Strategy, Weighting
 
 Ranges = dict[str, tuple[float, float]]
+Rules = tuple[Rule, ...]
 MOST_LISTED = 500_000
 
 
@@ -21,34 +22,41 @@ def playing_key(strategy: Strategy) -> str:
     for rule in strategy.rules:
         if not rule.within or not any(earlier.number in rule.within for earlier in live):
             live.append(rule)
-    return str(Strategy(tuple(live), strategy.weights))
+    return str(strategy.with_rules(live) if live else strategy)
 
 
 @dataclass(frozen=True)
 class OrderSpace:
     """Pinned rules first and last; between them all the required rules, and any optional ones."""
 
-    required: tuple[Rule, ...]
-    optional: tuple[Rule, ...] = ()
-    first: tuple[Rule, ...] = ()
-    last: tuple[Rule, ...] = ()
+    required: Rules
+    optional: Rules = ()
+    first: Rules = ()
+    last: Rules = ()
+
+    @classmethod
+    def of(cls, required: Rules, optional: Rules, first: Rules, last: Rules) -> "OrderSpace":
+        """The order in which the free rules were listed means nothing."""
+
+        def by_number(rules: Rules) -> Rules:
+            return tuple(sorted(rules, key=lambda rule: (rule.number or math.inf, rule.name)))
+
+        return cls(by_number(required), by_number(optional), first, last)
 
     @property
-    def free(self) -> tuple[Rule, ...]:
+    def free(self) -> Rules:
         return self.required + self.optional
 
     @property
-    def rules(self) -> tuple[Rule, ...]:
+    def rules(self) -> Rules:
         return self.first + self.free + self.last
 
-    def describe(self) -> dict[str, Any]:
-        """Pins keep their order; the order in which the others were listed means nothing."""
-        pins = {"first": [rule.token for rule in self.first], "last": [rule.token for rule in self.last]}
-        free = {"order": self.required, "optional": self.optional}
-        return pins | {key: sorted((rule.token for rule in rules), key=_by_number) for key, rules in free.items()}
+    def describe(self) -> dict[str, list[str]]:
+        lists = {"first": self.first, "last": self.last, "order": self.required, "optional": self.optional}
+        return {key: [rule.token for rule in rules] for key, rules in lists.items()}
 
     def _pinned(self, middle: Sequence[Rule]) -> Strategy:
-        return Strategy((*self.first, *middle, *self.last))
+        return Order((*self.first, *middle, *self.last))
 
     def _middle(self, strategy: Strategy) -> list[Rule]:
         return list(strategy.rules[len(self.first) : len(strategy.rules) - len(self.last)])
@@ -91,16 +99,12 @@ class OrderSpace:
             yield from (order for order in orders if order.rules)
 
 
-def _by_number(token: str) -> tuple[int, str]:
-    return int(token) if token.isdigit() else 1000, token
-
-
 @dataclass(frozen=True)
 class WeightSpace:
     weights: dict[str, Weight]
-    rules = ()
+    rules: ClassVar[Rules] = ()
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self) -> dict[str, list[str]]:
         return {"weights": list(self.weights)}
 
     def ranges(self) -> Ranges:
@@ -112,7 +116,7 @@ class WeightSpace:
     def from_params(self, params: dict[str, float]) -> Strategy:
         spans = self.ranges().items()
         weights = [(name, round(float(min(max(params[name], low), high)), 2)) for name, (low, high) in spans]
-        return Strategy(weights=tuple([weight for weight in weights if weight[1]] or weights[:1]))
+        return Weighting(tuple([weight for weight in weights if weight[1]] or weights[:1]))
 
     def nearest(self, strategy: Strategy) -> Strategy:
         return self.from_params(self.to_params(strategy))

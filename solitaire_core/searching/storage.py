@@ -8,10 +8,10 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, NamedTuple
 
 import optuna
 from filelock import FileLock, Timeout
@@ -20,8 +20,9 @@ from optuna.trial import FrozenTrial
 
 from solitaire_core.errors import InputError, shorten
 from solitaire_core.files.reading import check_format
+from solitaire_core.searching.settings import Settings
+from solitaire_core.stats.objectives import Direction
 
-Direction = Literal["minimize", "maximize"]
 JOURNAL, STUDY_NAME = "journal.log", "solitaire"
 _OPENING, _TRIAL_OPENING = b'{"op_code":0,', b'\n{"op_code":4,'  # of Optuna's lines for a new study and a new trial
 _POLL_SECONDS = 0.002
@@ -103,7 +104,7 @@ def quiet_optuna() -> Iterator[None]:
         optuna.logging.set_verbosity(level)
 
 
-def _differences(stored: Any, wanted: Any, name: str = "") -> Iterator[str]:
+def _differences(stored: object, wanted: object, name: str = "") -> Iterator[str]:
     if isinstance(stored, dict) and isinstance(wanted, dict):
         for key in {**stored, **wanted}:
             yield from _differences(stored.get(key), wanted.get(key), f"{name} {_CHANGES.get(key, key)}".strip())
@@ -111,13 +112,19 @@ def _differences(stored: Any, wanted: Any, name: str = "") -> Iterator[str]:
         yield f"{name} was {shorten(json.dumps(stored), 200)} and is now {shorten(json.dumps(wanted), 200)}"
 
 
+class _Slot(NamedTuple):
+    lock: FileLock
+    claim: Path
+
+
 class Store:
-    def __init__(self, folder: Path, identity: dict[str, Any], direction: Direction) -> None:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        identity, direction = settings.identity(), settings.objective.direction
         self.folder, self._locks = folder, folder.resolve() / ".locks"
         self._locks.mkdir(parents=True, exist_ok=True)
         journal = folder.resolve() / JOURNAL
         self._lock, self._finish_lock = FileLock(self._locks / "journal"), FileLock(self._locks / "finish")
-        self._slot: tuple[FileLock, Path] | None = None
+        self._slot: _Slot | None = None
         self._read = 0
         mending: Any = _MendingLock(journal, self._lock)
         with self.exclusive(), quiet_optuna():
@@ -151,24 +158,26 @@ class Store:
                 "Change that back, or start afresh in another folder with --out."
             )
 
-    def exclusive(self) -> Any:
+    def exclusive(self) -> AbstractContextManager[object]:
         """While this is held, no other process reads a half-made decision or writes."""
         return self._lock.acquire(poll_interval=_POLL_SECONDS)
 
-    def finishing(self) -> Any:
+    def finishing(self) -> AbstractContextManager[object]:
         """Held by the one process that tests the winner and writes the report."""
         return self._finish_lock.acquire()
 
     def let_go(self) -> None:
         """An interrupt can land between taking a lock and entering its block, and a notebook lives on."""
-        for lock in (self._lock, self._finish_lock, *(self._slot or ())[:1]):
-            lock.release(force=True)
+        self._lock.release(force=True)
+        self._finish_lock.release(force=True)
+        if self._slot:
+            self._slot.lock.release(force=True)
 
     def get(self, key: str) -> Any:
         with self.exclusive():
             return self._storage.get_study_user_attrs(self._id).get(key)
 
-    def put(self, key: str, value: Any) -> None:
+    def put(self, key: str, value: object) -> None:
         with self.exclusive():
             self.study.set_user_attr(key, value)
 
@@ -190,9 +199,9 @@ class Store:
                 lock = FileLock(self._locks / f"slot-{number}")
                 if _is_free(lock):
                     break
-            self._slot = lock, self._locks / f"slot-{number}.claim"
+            self._slot = _Slot(lock, self._locks / f"slot-{number}.claim")
             lock.acquire()
-            self._slot[1].write_bytes(b"")
+            self._slot.claim.write_bytes(b"")
         try:
             yield
         finally:
@@ -200,12 +209,12 @@ class Store:
 
     def claim(self, key: str | None) -> None:
         assert self._slot
-        with self._slot[1].open("r+b") as file:  # some file systems flush a file that is emptied and rewritten
+        with self._slot.claim.open("r+b") as file:  # some file systems flush a file that is emptied and rewritten
             file.write(json.dumps(key).encode() + b"\n")
 
     def others_claims(self) -> set[str]:
         assert self._slot
-        others = (path for path in self._locks.glob("*.claim") if path != self._slot[1])
+        others = (path for path in self._locks.glob("*.claim") if path != self._slot.claim)
         live = (path for path in others if not _is_free(FileLock(path.with_suffix(""))))
         return {json.loads(path.read_bytes().partition(b"\n")[0] or "null") for path in live} - {None}
 

@@ -2,7 +2,7 @@
 
 import time
 from bisect import insort
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from random import Random
 
@@ -10,23 +10,26 @@ import optuna
 import pandas as pd
 from optuna.trial import FrozenTrial, TrialState
 
+from solitaire_core.experiments.pool import Pool
 from solitaire_core.searching import samplers
-from solitaire_core.searching.racing import Race
+from solitaire_core.searching.racing import Finisher, Race
+from solitaire_core.searching.settings import Settings
 from solitaire_core.searching.spaces import playing_key
 from solitaire_core.searching.storage import Store
 from solitaire_core.strategies.strategy import Strategy
-from solitaire_core.study.spec import Spec
 
 _WAIT_SECONDS = 0.05
 
 
 class Search:
-    def __init__(self, spec: Spec, store: Store, race: Race, starts: Sequence[Strategy]) -> None:
-        self.spec, self.store, self.race = spec, store, race
-        self.sampler = samplers.BY_NAME[spec.sampler](spec.space, starts, race.direction)
-        self.distributions = samplers.distributions(spec.space)
+    def __init__(self, settings: Settings, store: Store, pool: Pool) -> None:
+        self.settings, self.store, self.race = settings, store, Race(settings, pool)
+        self.sampler = samplers.SAMPLERS[settings.sampler](
+            settings.space, settings.starts, settings.objective.direction
+        )
+        self.distributions = samplers.distributions(settings.space)
         self.trials: list[FrozenTrial] = []
-        self.finishers: list[tuple[Strategy, float]] = []  # the best first; on a tie, the shorter
+        self.finishers: list[Finisher] = []  # the best first; on a tie, the shorter
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -34,14 +37,14 @@ class Search:
             for trial in self.store.new_trials():
                 if "strategy" not in trial.user_attrs:  # added through Optuna by the user
                     continue
-                strategy = self.spec.parse(trial.user_attrs["strategy"])
+                strategy = self.settings.parse(trial.user_attrs["strategy"])
                 self.trials.append(trial)
                 self.sampler.learn(trial, strategy)
                 if trial.state == TrialState.COMPLETE and trial.value is not None:
-                    insort(self.finishers, (strategy, trial.value), key=self._rank)
+                    insort(self.finishers, Finisher(strategy, trial.value), key=self._rank)
 
-    def _rank(self, finisher: tuple[Strategy, float]) -> tuple[float, int]:
-        return -self.race.sign * finisher[1], len(finisher[0].rules)
+    def _rank(self, finisher: Finisher) -> tuple[float, int]:
+        return -self.settings.objective.sign * finisher.value, len(finisher.strategy.rules)
 
     def _claim(self) -> Strategy | None:
         """The next candidate. At the end of the budget it waits for others' trials, in case one of them dies."""
@@ -50,9 +53,9 @@ class Search:
                 self.catch_up()
                 claimed = self.store.others_claims()
                 number, candidate = len(self.trials) + len(claimed), None
-                if number < self.spec.trials:
-                    best = self.finishers[0][0] if self.finishers else None
-                    candidate = self.sampler.propose(best, claimed, Random(f"{self.spec.seed} {number}"))
+                if number < self.settings.trials:
+                    best = self.finishers[0].strategy if self.finishers else None
+                    candidate = self.sampler.propose(best, claimed, Random(f"{self.settings.seed} {number}"))
                 if candidate:
                     self.store.claim(playing_key(candidate))
                 if candidate or not claimed:
@@ -62,13 +65,12 @@ class Search:
     def _play(self, candidate: Strategy) -> FrozenTrial:
         started = datetime.now()
         is_raced = self.finishers and self.sampler.races
-        best, best_value = self.finishers[0] if is_raced else (None, 0.0)
-        estimates, finished = self.race.run(candidate, best, best_value)
+        estimates, finished = self.race.run(candidate, self.finishers[0] if is_raced else None)
         games = max(estimates)
         trial = optuna.trial.create_trial(
             state=TrialState.COMPLETE if finished else TrialState.PRUNED,
             value=estimates[games],
-            params=self.spec.space.to_params(candidate),
+            params=self.settings.space.to_params(candidate),
             distributions=self.distributions,
             intermediate_values=estimates,
             user_attrs={"strategy": str(candidate), "games": games},
@@ -93,4 +95,4 @@ class Search:
             for trial, attrs in ((trial, trial.user_attrs) for trial in self.trials)
         ]
         table = pd.DataFrame(rows, columns=["trial", "finished", "games", "value", "strategy"])
-        return table.assign(objective=self.spec.objective, maximize=self.race.sign > 0)
+        return table.assign(objective=self.settings.objective.name, maximize=self.settings.objective.higher_is_better)

@@ -1,72 +1,14 @@
-"""Rates, means and paired comparisons, each with its 95% interval.
-
-The distributions come from `scipy.special`, which imports in a fraction of `scipy.stats`'s time.
-The tests hold the results to `scipy.stats`.
-"""
-
-import math
-from typing import Any
+"""Rates, means and paired comparisons, from tables of results."""
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from solitaire_core.errors import InputError, one_of, unknown
-from solitaire_core.stats.runs import by_strategy, counts_of, paired
+from solitaire_core.errors import InputError, unknown
+from solitaire_core.stats.intervals import ALPHA, holm, mean_interval, wilson
+from solitaire_core.stats.objectives import Objective, objective_named
+from solitaire_core.stats.runs import by_strategy, counts_of, gained_and_lost, paired
 
-ALPHA = 0.05
-Z = float(special.ndtri(1 - ALPHA / 2))
 WITHIN_NOISE = "within noise"
-OBJECTIVES = ("win_rate", "mean_score")
-
-
-def wilson(wins: int, games: int) -> tuple[float, float]:
-    centre = (wins + Z**2 / 2) / (games + Z**2)
-    half = Z * math.sqrt(wins * (games - wins) / games + Z**2 / 4) / (games + Z**2)
-    return centre - half if wins else 0.0, centre + half if wins < games else 1.0
-
-
-def mean_interval(values: Any, counts: Any) -> tuple[float, float, float, float]:
-    """The mean of values that occur `counts` times, its t interval, and the p-value for a mean of 0."""
-    values, games = np.asarray(values, dtype=float), int(np.sum(counts))
-    mean = float(np.average(values, weights=counts))
-    if games < 2:
-        return mean, math.nan, math.nan, 1.0
-    error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / (games - 1))
-    half = float(special.stdtrit(games - 1, 1 - ALPHA / 2)) * error
-    p_value = 2 * float(special.stdtr(games - 1, -abs(mean) / error)) if error else float(mean == 0)
-    return mean, mean - half, mean + half, p_value
-
-
-def paired_interval(gained: int, lost: int, games: int) -> tuple[float, float]:
-    """Tango's (1998) score interval for a difference of paired rates. It holds up when wins are rare."""
-    from scipy.optimize import brentq
-
-    def excess(difference: float, gained: int, lost: int) -> float:
-        b = -gained - lost + (2 * games - gained + lost) * difference
-        lost_rate = (math.sqrt(max(b * b + 8 * games * lost * difference * (1 - difference), 0)) - b) / (4 * games)
-        variance = games * (2 * lost_rate + difference * (1 - difference))
-        return gained - lost - games * difference + Z * math.sqrt(max(variance, 0))
-
-    def upper(gained: int, lost: int) -> float:
-        estimate = (gained - lost) / games
-        return 1.0 if gained == games else brentq(excess, estimate + 1e-13, 1, args=(gained, lost), xtol=1e-15)
-
-    return -upper(lost, gained), upper(gained, lost)
-
-
-def exact_p_value(gained: int, lost: int) -> float:
-    """McNemar's exact test: are the deals that only one of the two wins split evenly?"""
-    fewer, more = sorted((gained, lost))
-    return 1.0 if fewer == more else min(1.0, 2 * float(special.betainc(more, fewer + 1, 0.5)))
-
-
-def holm(p_values: Any) -> np.ndarray:
-    p_values = np.asarray(p_values, dtype=float)
-    order = np.argsort(p_values)
-    adjusted = np.empty_like(p_values)
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1)
 
 
 def win_rates(runs: pd.DataFrame) -> pd.DataFrame:
@@ -83,16 +25,10 @@ def win_rates(runs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def _difference(pairs: pd.DataFrame, objective: str) -> dict[str, Any]:
-    counts = counts_of(pairs)
-    won, baseline_won = (pairs[column].to_numpy(bool) for column in ("won", "baseline_won"))
-    games, gained, lost = (int(counts[deals].sum()) for deals in (..., won & ~baseline_won, baseline_won & ~won))
-    if objective == "win_rate":
-        result = (gained - lost) / games, *paired_interval(gained, lost, games), exact_p_value(gained, lost)
-    else:
-        result = mean_interval(pairs["score"].astype(float) - pairs["baseline_score"], counts)
-    named = dict(zip(("difference", "ci_low", "ci_high", "p_value"), result, strict=True))
-    return {"games": games, "gained": gained, "lost": lost, **named}
+def _difference(pairs: pd.DataFrame, objective: Objective) -> dict[str, float]:
+    gained, lost = gained_and_lost(pairs)
+    estimate = dict(zip(("difference", "ci_low", "ci_high", "p_value"), objective.difference(pairs), strict=True))
+    return {"games": int(counts_of(pairs).sum()), "gained": gained, "lost": lost, **estimate}
 
 
 def with_verdicts(differences: pd.DataFrame) -> pd.DataFrame:
@@ -110,7 +46,7 @@ def compare(runs: pd.DataFrame, baseline: str | None = None, *, objective: str =
     """
     if isinstance(baseline, pd.DataFrame):
         raise InputError("compare takes one table that holds every strategy: sc.compare(pd.concat([a, b])).")
-    objective, groups = one_of("objective", objective, OBJECTIVES), by_strategy(runs)
+    measure, groups = objective_named(objective), by_strategy(runs)
     baseline = next(iter(groups)) if baseline is None else str(baseline)
     if baseline not in groups:
         raise unknown("baseline", baseline, groups)
@@ -119,10 +55,10 @@ def compare(runs: pd.DataFrame, baseline: str | None = None, *, objective: str =
     reference = groups.pop(baseline)
     table = [
         {"strategy": rows["strategy"].iloc[0], "baseline": reference["strategy"].iloc[0]}
-        | _difference(paired(rows, reference), objective)
+        | _difference(paired(rows, reference), measure)
         for rows in groups.values()
     ]
-    return with_verdicts(pd.DataFrame(table)).assign(objective=objective)
+    return with_verdicts(pd.DataFrame(table)).assign(objective=measure.name)
 
 
 def reversed_pairs(differences: pd.DataFrame) -> pd.DataFrame:

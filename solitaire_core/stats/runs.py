@@ -184,6 +184,12 @@ def counts_of(rows: pd.DataFrame) -> np.ndarray:
     return rows["games"].to_numpy() if "games" in rows else np.ones(len(rows), dtype=np.int64)
 
 
+def gained_and_lost(pairs: pd.DataFrame) -> tuple[int, int]:
+    """The deals that only the strategy won, and that only its baseline won."""
+    counts, won, baseline_won = counts_of(pairs), pairs["won"].to_numpy(bool), pairs["baseline_won"].to_numpy(bool)
+    return int(counts[won & ~baseline_won].sum()), int(counts[baseline_won & ~won].sum())
+
+
 def paired(rows: pd.DataFrame, baseline: pd.DataFrame) -> pd.DataFrame:
     """A strategy's results, with the baseline's on the same deals."""
     if "variant" in rows:  # a variant's text starts with its game's title

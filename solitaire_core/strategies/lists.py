@@ -1,13 +1,14 @@
 """The rules or weights in a text of several lines: a typed list, a table or JSON."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 from itertools import zip_longest
 
 from solitaire_core.errors import InputError, plain_name, shorten
 from solitaire_core.files import tables
 from solitaire_core.files.tables import Row
+from solitaire_core.strategies.catalogue import Catalogue
 from solitaire_core.strategies.rulebook import Rule
 
 Finder = Callable[[str], Rule | None]
@@ -15,8 +16,16 @@ _RULE_HEADINGS = ("rule", "rules", "rule_name", "name", "category", "rule_number
 _PLACE_HEADINGS = ("position", "priority", "rank")
 
 
-def words_of(text: str) -> list[str]:
-    return [bare for word in re.findall(r"[^\s,;]+", text) if (bare := word.strip("[]()'\"`"))]
+def words_of(text: str, catalogue: Catalogue) -> Iterator[str]:
+    """Without the brackets and quotes around them, unless those belong to a rule's name."""
+    for word in re.findall(r"[^\s,;]+", text):
+        if bare := word if catalogue.find(word) else word.strip("[]()'\"`"):
+            yield bare
+
+
+def _finder(catalogue: Catalogue) -> Finder:
+    """A range is taken for its first rule."""
+    return lambda word: catalogue.find(re.sub(r"^(\d+)-\d+$", r"\1", word))
 
 
 def _rows(text: str) -> list[Row]:
@@ -35,7 +44,7 @@ def _under_a_heading(rows: list[Row], header: int, place: int) -> list[str]:
     cells = tables.column(body, place)
     if "" in cells:
         raise InputError(f"line {body[cells.index('')].line} has no {rows[header].cells[place]}.")
-    return [word for cell in cells for word in words_of(cell)]
+    return cells
 
 
 def _is_a_title(words: list[str], find: Finder, names: list[str]) -> bool:
@@ -71,21 +80,21 @@ def _without_a_heading(lines: list[list[str]], find: Finder) -> list[str]:
     return first if is_described and are_rules[0] else flat
 
 
-def listed_rules(text: str, find: Finder, names: list[str]) -> tuple[list[str], str]:
+def listed_rules(text: str, catalogue: Catalogue) -> tuple[list[str], str]:
     """The words that name the rules, and a note if a line was taken for a title."""
-    rows = _rows(text)
+    rows, find, names = _rows(text), _finder(catalogue), [rule.name for rule in catalogue.rules]
     headings = [heading for heading in _RULE_HEADINGS if not find(heading)]
     if found := tables.find_column(rows, headings):
         return _under_a_heading(rows, *found), ""
     rows = rows[1:] if rows and rows[0].cells in (["", "0"], ["0"]) else rows  # as pandas heads a Series
     rows = tables.below_a_lone_heading(rows, headings)
-    lines, note = [words for row in rows if (words := words_of(" ".join(row.cells)))], ""
+    lines, note = [words for row in rows if (words := list(words_of(" ".join(row.cells), catalogue)))], ""
     if len(lines) > 1 and _is_a_title(lines[0], find, names) and not _is_a_title(lines[-1], find, names):
         note = f"The line {shorten(' '.join(lines.pop(0)))!r} is read as a title."
     return _without_a_heading(lines, find), note
 
 
-def _weight_pair(cells: list[str], names: list[str]) -> str:
+def _weight_pair(cells: list[str], names: Collection[str]) -> str:
     """One row as `name=value`. It may be typed as several such pairs already."""
     numbers = [cell for cell in cells if re.fullmatch(r"[-+\d.,eE]*\d", cell)]
     named = [cell for cell in cells if plain_name(cell) in names]
@@ -98,8 +107,9 @@ def _weight_pair(cells: list[str], names: list[str]) -> str:
     return f"{named[0]}={values[0].replace(',', '.')}"
 
 
-def listed_weights(text: str, names: list[str]) -> str:
+def listed_weights(text: str, catalogue: Catalogue) -> str:
     """As `name=value` pairs. They may be typed so, or stand in two columns or two rows."""
+    names = catalogue.weights
     rows = [[cell.replace("−", "-") for cell in row.cells if cell] for row in _rows(text)]
 
     def names_weights(cells: list[str]) -> bool:

@@ -1,20 +1,19 @@
 """An order of rules as the kernels read it, and the call from a kernel to a user's rule."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from solitaire_core.engine.callbacks import ACCEPTED, RAISED
 from solitaire_core.engine.choices import NO_MOVE, choice_of
 from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.engine.memory import call_at, copy_record
 from solitaire_core.strategies.rulebook import Rule
 
 MOST_RULES = 63  # positions in an order are bits of an int64
-REFUSED, ACCEPTED, RAISED = range(3)  # what a user's compiled rule answers
 
 
-def order_fields(state: np.dtype) -> list[tuple[Any, ...]]:
+def order_fields(state: np.dtype) -> list[tuple[object, ...]]:
     """The fields that every game's plan for an order has."""
     return [
         ("own_positions", "i8"),  # the set of positions that hold a user's rule

@@ -1,54 +1,104 @@
-"""A strategy: an order of rules or a set of weights, perhaps played with look-ahead."""
+"""A strategy is a value that says how to play. `playing.players` turns one into a player."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from solitaire_core.errors import whole_number
 from solitaire_core.strategies.rulebook import Rule
 
 MOST_EFFORT = 100_000
-KNEW_TABLE, KNEW_SEEN, KNEW_ALL = "the cards showing", "the cards seen so far", "all cards"
 
 
-@dataclass(frozen=True, repr=False)
-class Strategy:
-    """Made by `game.strategy(...)`. Its `str` can be given wherever a strategy is taken."""
+class _Traits:
+    """What any strategy can be asked. Each kind sets those that it has."""
 
     rules: tuple[Rule, ...] = ()
     weights: tuple[tuple[str, float], ...] = ()
-    effort: int = 0  # look-ahead's samples for each choice; 0 plays without look-ahead
+    effort: int = 0  # look-ahead's samples for each choice
     seed: int = 0  # of look-ahead's own random numbers
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Strategy(_Traits, ABC):
+    """Made by `game.strategy(...)`. Its `str` can be given wherever a strategy is taken."""
+
     name: str = field(default="", compare=False)
     note: str = field(default="", compare=False)  # what a user should be told about it
 
-    def __str__(self) -> str:
-        looking = f" +lookahead={self.effort}" + (f" seed={self.seed}" if self.seed else "")
-        return self._listing + (looking if self.effort else "")
+    @abstractmethod
+    def __str__(self) -> str: ...
 
     def __repr__(self) -> str:
         return f"Strategy({str(self)!r})"
 
     @property
-    def _listing(self) -> str:
-        weights = (f"{name}={value!r}" for name, value in self.weights)
-        return " ".join([*(rule.token for rule in self.rules), *weights])
-
-    @property
     def label(self) -> str:
-        return (self.name or self._listing) + (f" + look-ahead {self.effort}" if self.effort else "")
+        return self.name or str(self)
 
     @property
     def fingerprints(self) -> dict[str, str]:
         """Of the code of the user's own rules in it."""
-        return {rule.name: rule.fingerprint for rule in self.rules if rule.number is None}
+        return {rule.name: rule.fingerprint for rule in self.rules if rule.fingerprint}
 
     @property
     def definition(self) -> str:
         """Text that differs whenever the play might."""
         return str(self) + "".join(f" [{name} {code}]" for name, code in self.fingerprints.items())
 
-    def with_rules(self, rules: list[Rule] | tuple[Rule, ...]) -> "Strategy":
-        return Strategy(tuple(rules), effort=self.effort, seed=self.seed)
+    def noting(self, *notes: str) -> Self:
+        return replace(self, note=" ".join(note for note in (*notes, self.note) if note))
+
+    def with_rules(self, rules: Iterable[Rule]) -> "Strategy":
+        return Order(tuple(rules))
 
     def looking_ahead(self, effort: int, seed: int = 0) -> "Strategy":
-        effort = whole_number("The effort", effort, 1, MOST_EFFORT)
-        return replace(self, effort=effort, seed=whole_number("The look-ahead's seed", seed))
+        effort, seed = whole_number("The effort", effort, 1, MOST_EFFORT), whole_number("The look-ahead's seed", seed)
+        return LookingAhead(self, effort, seed, name=self.name, note=self.note)
+
+
+@dataclass(frozen=True, repr=False)
+class Order(Strategy):
+    """The first rule that has a move makes it."""
+
+    rules: tuple[Rule, ...]
+
+    def __str__(self) -> str:
+        return " ".join(rule.token for rule in self.rules)
+
+
+@dataclass(frozen=True, repr=False)
+class Weighting(Strategy):
+    """The move with the highest weighted sum is made."""
+
+    weights: tuple[tuple[str, float], ...]
+
+    def __str__(self) -> str:
+        return " ".join(f"{name}={value!r}" for name, value in self.weights)
+
+
+@dataclass(frozen=True, repr=False)
+class LookingAhead(Strategy):
+    """Each move is played out by `base` on guesses at the unseen cards."""
+
+    base: Strategy
+    effort: int
+    seed: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rules", self.base.rules)
+        object.__setattr__(self, "weights", self.base.weights)
+
+    def __str__(self) -> str:
+        return f"{self.base} +lookahead={self.effort}" + (f" seed={self.seed}" if self.seed else "")
+
+    @property
+    def label(self) -> str:
+        return f"{self.name or self.base} + look-ahead {self.effort}"
+
+    def with_rules(self, rules: Iterable[Rule]) -> Strategy:
+        return Order(tuple(rules)).looking_ahead(self.effort, self.seed)
+
+    def looking_ahead(self, effort: int, seed: int = 0) -> Strategy:
+        return replace(self.base, name=self.name, note=self.note).looking_ahead(effort, seed)

@@ -1,23 +1,40 @@
-"""Whether a study may use a folder: it writes only over what it wrote itself."""
+"""A study's folder. The study writes only over what it wrote itself."""
 
 import json
 from pathlib import Path
-from typing import Any
 
 from solitaire_core.errors import InputError
-from solitaire_core.report.results import FILE, TOP_FILES, Results
+from solitaire_core.files import reading, writing
+from solitaire_core.report.page import MARKDOWN, PAGE
+from solitaire_core.report.results import FILE, Results
 from solitaire_core.searching.storage import JOURNAL, holds_a_study, stored_trials
 
+STRATEGY_FILE, EXAMPLES = "best.json", ("won.html", "lost.html")
+_TOP_FILES = (FILE, STRATEGY_FILE, PAGE, MARKDOWN, *EXAMPLES)
 _ELSEWHERE = "It was left as it is. Give this study another folder with --out."
 
 
-def check_is_free(folder: Path, identity: dict[str, Any]) -> None:
+def report_folder(name: str, out: reading.FilePath | None) -> Path:
+    return Path("reports", writing.folder_name(name)) if out is None else Path(out).expanduser()
+
+
+def own_folder(path: Path) -> writing.OwnFolder:
+    """Where a folder has no ledger, its results tell which files the study wrote."""
+    if not (path / FILE).is_file():
+        return writing.OwnFolder(path)
+    tables = list(Results.load(path).tables)
+    figures = [*tables, "differences", "progress", "effort"]
+    below = [*(f"tables/{name}.csv" for name in tables), *(f"figures/{name}.png" for name in figures)]
+    return writing.OwnFolder(path, [*_TOP_FILES, *below])
+
+
+def check_is_free(folder: Path, identity: dict[str, object]) -> None:
     """Before anything is written. Where there is a journal, opening it checks that it is this study's."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a study needs a folder. {_ELSEWHERE}")
     if holds_a_study(folder / JOURNAL):
         return
-    theirs = [name for name in TOP_FILES if (folder / name).exists()]
+    theirs = [name for name in _TOP_FILES if (folder / name).exists()]
     if not theirs:
         return
     try:

@@ -6,13 +6,11 @@ import json
 from dataclasses import replace
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from solitaire_core.errors import shorten
-from solitaire_core.games.base import Pile
-
-if TYPE_CHECKING:
-    from solitaire_core.experiments.replays import Line
+from solitaire_core.games.parts import Pile
+from solitaire_core.playing.record import Line
 
 CARD_HEIGHT = 1.4
 OPENING = "<solitaire-replay-"  # near the start of every saved page
@@ -25,7 +23,7 @@ _PAGE = """<!doctype html>
 """
 
 
-def _extent(lines: list["Line"]) -> tuple[float, float]:
+def _extent(lines: list[Line]) -> tuple[float, float]:
     piles = [pile for line in lines for step in line.steps for pile in step.piles]
     ends = [(pile.x + pile.dx * (len(pile.cards) - 1), pile.y + pile.dy * (len(pile.cards) - 1)) for pile in piles]
     return max(x for x, _ in ends) + 1, max(y for _, y in ends) + CARD_HEIGHT
@@ -35,17 +33,12 @@ def _visible(pile: Pile) -> Pile:
     return pile if pile.dx or pile.dy else pile._replace(cards=pile.cards[-1:])
 
 
-def _element(title: str, lines: list["Line"], parting: int | None, inside: str, flags: str = "") -> str:
+def _element(title: str, lines: list[Line], parting: int | None, inside: str, flags: str = "") -> str:
     numbers: dict[str, int] = {}  # most piles stay the same from step to step, so each is stored once
 
     def number(pile: Pile) -> int:
-        entry = [
-            pile.name,
-            _visible(pile).cards,
-            len(pile.cards),
-            *(round(value, 3) for value in pile[2:6]),
-            pile.marks,
-        ]
+        place = [round(value, 3) for value in (pile.x, pile.y, pile.dx, pile.dy)]
+        entry = [pile.name, _visible(pile).cards, len(pile.cards), *place, pile.marks]
         return numbers.setdefault(json.dumps(entry), len(numbers))
 
     data: dict[str, Any] = {"title": title, "parting": parting, "extent": _extent(lines), "lines": []}
@@ -69,7 +62,7 @@ def _element(title: str, lines: list["Line"], parting: int | None, inside: str, 
     )
 
 
-def _still(lines: list["Line"], step: int) -> bytes:
+def _still(lines: list[Line], step: int) -> bytes:
     """The opening view as a PNG, for readers such as GitHub's that run no scripts."""
     from matplotlib.figure import Figure
     from matplotlib.patches import FancyBboxPatch
@@ -95,11 +88,11 @@ def _still(lines: list["Line"], step: int) -> bytes:
     return png.getvalue()
 
 
-def for_notebook(title: str, lines: list["Line"], parting: int | None) -> str:
+def for_notebook(title: str, lines: list[Line], parting: int | None) -> str:
     picture = base64.b64encode(_still(lines, parting or 1)).decode()
     return _element(title, lines, parting, f'<img alt="{escape(title)}" src="data:image/png;base64,{picture}">')
 
 
-def page(title: str, lines: list["Line"], parting: int | None) -> str:
+def page(title: str, lines: list[Line], parting: int | None) -> str:
     element = _element(title, lines, parting, "This replay needs JavaScript.", "data-whole-page")
     return _PAGE.format(title=escape(title), element=element)

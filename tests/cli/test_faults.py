@@ -11,7 +11,7 @@ from support import CASES, run
 
 import solitaire_core as sc
 from solitaire_core.games.quiddler import index
-from solitaire_core.report.page import rebuild_report
+from solitaire_core.study.writing import rebuild_report
 
 DAMAGES = [lambda data: b"", lambda data: data[: len(data) // 2].ljust(len(data), b"\0"), lambda data: data[:-9]]
 

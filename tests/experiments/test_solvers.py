@@ -4,12 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 from oracles import aces_up, klondike, klondike_search
-from support import shuffled
+from support import piles, shuffled, turns
 
 import solitaire_core as sc
 from solitaire_core.experiments import solving
-from solitaire_core.games.base import Solution
-from solitaire_core.playing.turns import play_through
+from solitaire_core.games.parts import Solution
 
 UNLIMITED = sc.Klondike(3, "unlimited")
 
@@ -18,7 +17,7 @@ def late_position(game, seed, steps_from_the_end):
     """The same position for the engine and for the oracle, near where a strategy gave up."""
     cards, order = shuffled(game, seed), list(range(1, 19))
     deal, naive = game.deck.encode(cards), klondike.Klondike(cards, game.draw, game.passes)
-    states = [state.copy() for state, _, _ in play_through(game, game.strategy(order), deal)]
+    states = [state.copy() for state, _ in turns(game, game.strategy(order), deal)]
     step = max(len(states) - 1 - steps_from_the_end, 0)
     for _ in range(step):
         naive.step(order)
@@ -36,7 +35,7 @@ def test_klondike_pruning_changes_no_verdict(variant):
         state, deal, position = late_position(game, seed, seed % 30)
         expected = klondike_search.winnable(position, game.draw, 700)
         if expected is not None:
-            solution = game.solve(state.copy(), deal, 10**6)
+            solution = game.parts.solver.solve(state.copy(), deal, 10**6)
             assert solution.won == expected, seed
             assert not expected or game.engine.follow(state, deal, np.array(solution.moves, dtype=np.int64)) == 52
             compared[expected] += 1
@@ -79,10 +78,10 @@ def test_aces_up_from_the_middle_of_a_game():
     for seed in range(15):
         cards = shuffled(game, seed)
         deal = game.deck.encode(cards)
-        for state in [state.copy() for state, _, _ in play_through(game, game.strategy(), deal)][9:]:
-            piles = tuple(tuple(pile.cards) for pile in game.piles(state)[1:5])
-            moves = np.array(game.solve(state.copy(), deal, 10**6).moves, dtype=np.int64)
-            expected = aces_up.fewest_left(piles, cards[4 * state["deals"] :])
+        for state in [state.copy() for state, _ in turns(game, game.strategy(), deal)][9:]:
+            layout = tuple(tuple(pile.cards) for pile in piles(game, state)[1:5])
+            moves = np.array(game.parts.solver.solve(state.copy(), deal, 10**6).moves, dtype=np.int64)
+            expected = aces_up.fewest_left(layout, cards[4 * state["deals"] :])
             assert game.engine.follow(state, deal, moves) == expected
 
 
@@ -95,12 +94,12 @@ def test_an_unknown_deal_widens_the_range_and_the_budget_repeats():
     assert solved.equals(sc.solve(UNLIMITED, 60, budget=500, workers=1))
 
 
-def test_a_solution_that_does_not_replay_is_an_error(monkeypatch):
-    deal, plan = UNLIMITED.deck.encode(shuffled(UNLIMITED, 0)), UNLIMITED.plan(UNLIMITED.strategy())
-    moves = solving.solve_deal(UNLIMITED, deal, plan, 10**6)[0].moves
-    monkeypatch.setattr(sc.Klondike, "solve", lambda *_: Solution(True, moves[1:] + moves[:1], 1))
+def test_a_solution_that_does_not_replay_is_an_error():
+    deal, solver = UNLIMITED.deck.encode(shuffled(UNLIMITED, 0)), UNLIMITED.parts.solver
+    moves = solving.solve_deal(UNLIMITED, solver, deal)[0].moves
+    faulty = solver._replace(solve=lambda *_: Solution(True, moves[1:] + moves[:1], 1))
     with pytest.raises(RuntimeError, match="do not replay"):
-        solving.solve_deal(UNLIMITED, deal, plan, 1)
+        solving.solve_deal(UNLIMITED, faulty, deal)
 
 
 def test_the_marked_move_is_the_one_that_lost_the_deal():
@@ -109,7 +108,7 @@ def test_the_marked_move_is_the_one_that_lost_the_deal():
         cards = shuffled(game, seed)
         steps = sc.replay(game, "blog", cards).steps
         history, dealt = aces_up.play(cards, range(1, 8)), [0, *steps.move.str.startswith("Deal").cumsum() * 4]
-        best = [aces_up.fewest_left(piles, cards[count:]) for piles, count in zip(history, dealt, strict=True)]
+        best = [aces_up.fewest_left(layout, cards[count:]) for layout, count in zip(history, dealt, strict=True)]
         expected = [step for step in steps.step if best[step - 1] == 4 < best[step]]
         assert steps.step[steps.threw_it_away].tolist() == expected
         marked.update(steps.rule[steps.threw_it_away])

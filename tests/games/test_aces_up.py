@@ -2,10 +2,9 @@ import random
 
 import pytest
 from oracles import aces_up as oracle
-from support import cases, shuffled
+from support import cases, piles, shuffled, turns
 
 import solitaire_core as sc
-from solitaire_core.playing.turns import play_through
 from solitaire_core.searching.spaces import playing_key
 
 GAME = sc.AcesUp()
@@ -21,8 +20,8 @@ def test_agrees_with_the_oracle_move_by_move(first):
     for seed in range(100 * first, 100 * first + 20):
         rng, cards = random.Random(seed), shuffled(GAME, seed)
         order = [first, *rng.sample([n for n in range(1, len(GAME.rules) + 1) if n != first], rng.randrange(7))]
-        states = play_through(GAME, GAME.strategy(order), GAME.deck.encode(cards))
-        ours = [tuple(tuple(pile.cards) for pile in GAME.piles(state)[1:5]) for state, _, _ in states]
+        states = turns(GAME, order, cards)
+        ours = [tuple(tuple(pile.cards) for pile in piles(GAME, state)[1:5]) for state, _ in states]
         assert ours == oracle.play(cards, order)
 
 

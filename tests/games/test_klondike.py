@@ -5,14 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracles import klondike_finer as oracle
-from support import cases, shuffled
+from support import cases, piles, shuffled, turns
 
 import solitaire_core as sc
-from solitaire_core.engine.choices import NO_MOVE, position_in
-from solitaire_core.playing.turns import play_through, step_counts
+from solitaire_core.engine.choices import NO_MOVE
+from solitaire_core.playing.players import player_for
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*cannot finish a game")  # many random lists cannot
 ALL_RULES = range(1, len(sc.Klondike.book) + 1)
+NUMBERS = {rule.name: rule.number for rule in sc.Klondike.book}
 variants = st.builds(sc.Klondike, st.integers(1, 3), st.sampled_from([1, 2, 3, 7, "unlimited"]))
 seeds = st.integers(0, 10**6)
 
@@ -25,19 +26,19 @@ def random_order(seed, numbers):
     return [number for number in order if seed % 3 or rng.random() < 0.85]
 
 
-def turns(game, order, cards):
-    return play_through(game, game.strategy(order), game.deck.encode(cards))
+def rule_numbers(game, order, cards):
+    """The rule of each step."""
+    return [NUMBERS[decision.rule] for _, decision in turns(game, order, cards) if decision.move != NO_MOVE]
 
 
 def columns(game, state):
-    return [pile.cards for pile in game.piles(state) if pile.name.startswith("column")]
+    return [pile.cards for pile in piles(game, state) if pile.name.startswith("column")]
 
 
 def test_every_score_and_step_of_the_cases():
     for case in cases("klondike"):
         game, order = sc.Klondike(int(case["draw"]), case["passes"]), case["strategy"].split()
-        steps = [order[position_in(c)] for _, c, _ in turns(game, order, case["cards"].split()) if c != NO_MOVE]
-        assert steps == case["steps"].split()
+        assert rule_numbers(game, order, case["cards"].split()) == list(map(int, case["steps"].split()))
         assert sc.simulate(game, order, deals=case["cards"]).score[0] == int(case["score"])
 
 
@@ -46,9 +47,9 @@ def test_every_score_and_step_of_the_cases():
 def test_agrees_with_the_oracle_move_by_move(game, seed, last_rule):
     cards, order = shuffled(game, seed), random_order(seed, range(1, last_rule + 1))
     naive = oracle.Klondike(cards, game.draw, game.passes)
-    for state, choice, _ in turns(game, order, cards):
+    for state, decision in turns(game, order, cards):
         assert columns(game, state) == [[""] * len(h) + run for h, run in zip(naive.hidden, naive.runs, strict=True)]
-        assert naive.step(order) == (None if choice == NO_MOVE else order[position_in(choice)])
+        assert naive.step(order) == (None if decision.move == NO_MOVE else NUMBERS[decision.rule])
     assert sc.simulate(game, order, deals=cards).score[0] == naive.score
 
 
@@ -58,7 +59,7 @@ def test_each_finer_rule_fires_as_the_oracle_says(number):
     for seed in range(25):
         game = sc.Klondike(1 if seed % 4 == 0 else 3, 3 if seed % 2 else "unlimited")
         cards = shuffled(game, seed)
-        steps = [order[position_in(c)] for _, c, _ in turns(game, order, cards) if c != NO_MOVE]
+        steps = rule_numbers(game, order, cards)
         assert steps == oracle.Klondike(cards, game.draw, game.passes).play(order)
         fired += steps.count(number)
     assert fired
@@ -70,9 +71,9 @@ def test_any_order_ends_loses_no_card_and_moves_none_face_down(game, seed):
     cards, order = shuffled(game, seed), random_order(seed, ALL_RULES)
     opening, before = oracle.Klondike(cards, 1, 1), None
     dealt = [hidden + run for hidden, run in zip(opening.hidden, opening.runs, strict=True)]
-    for step, (state, _, _) in enumerate(turns(game, order, cards)):
+    for step, (state, _) in enumerate(turns(game, order, cards)):
         assert step < 5000
-        showing = [card for pile in game.piles(state) for card in pile.cards if card]
+        showing = [card for pile in piles(game, state) for card in pile.cards if card]
         hidden = [card for column, size in zip(dealt, state["hidden"], strict=False) for card in column[:size]]
         stock = [card for slot, card in enumerate(cards[28:]) if state["stock"] >> slot & 1]
         assert sorted(showing + hidden + stock) == sorted(cards)
@@ -95,7 +96,7 @@ def test_the_short_cuts_reach_the_score_of_single_steps(game, seed):
 def test_passes_allow_one_flip_fewer(passes):
     game = sc.Klondike(3, passes)
     deals = np.array([game.deck.encode(shuffled(game, seed)) for seed in range(500)])
-    flips = step_counts(game, game.strategy("1-18 28"), deals)[:, [16, 18]].sum(axis=1)
+    flips = player_for(game, game.strategy("1-18 28")).step_counts(deals)[:, [16, 18]].sum(axis=1)
     assert flips.max() == passes - 1
 
 

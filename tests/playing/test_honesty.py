@@ -3,11 +3,11 @@
 import random
 
 import pytest
-from support import shuffled
+from support import shuffled, turns
 
 import solitaire_core as sc
 from solitaire_core.games.klondike.mechanics import place_in_deal
-from solitaire_core.playing.turns import play_through
+from solitaire_core.playing.player import Decision
 
 GAMES = [sc.Klondike(3, 3), sc.Klondike(3, "unlimited"), sc.Klondike(1, "unlimited"), sc.AcesUp(), sc.Quiddler()]
 
@@ -19,17 +19,17 @@ def unseen_places(game, state):
     return face_down + [28 + slot for slot in range(24) if state["pass_number"] == 1 and state["stock"] >> slot & 1]
 
 
-def is_honest(game, turns, deals):
+def is_honest(game, play, deals):
     for seed in range(deals):
         rng, deal = random.Random(seed), game.deck.encode(shuffled(game, seed))
-        played = [(set(unseen_places(game, state)), state.tobytes(), move) for state, _, move in turns(deal)]
+        played = [(set(unseen_places(game, state)), state.tobytes(), made.move) for state, made in play(deal)]
         pair = rng.sample(sorted(rng.choice([unseen for unseen, _, _ in played if len(unseen) > 1])), 2)
         swapped = deal.copy()
         swapped[pair] = deal[pair[::-1]]
-        for (unseen, seen, move), (state, _, other_move) in zip(played, turns(swapped), strict=False):
+        for (unseen, seen, move), (state, made) in zip(played, play(swapped), strict=False):
             if not unseen >= set(pair):
                 break
-            if (seen, move) != (state.tobytes(), other_move):
+            if (seen, move) != (state.tobytes(), made.move):
                 return False
     return True
 
@@ -38,13 +38,13 @@ def is_honest(game, turns, deals):
 def test_every_named_strategy_and_every_rule_is_honest(game):
     every_rule = [[*game.rules[18:], *game.rules[:18]], game.rules[::-1]] if game.rules else []
     for strategy in map(game.strategy, game.strategy_names() + every_rule):
-        assert is_honest(game, lambda deal, strategy=strategy: play_through(game, strategy, deal), 25)
+        assert is_honest(game, lambda deal, strategy=strategy: turns(game, strategy, deal), 25)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)
 def test_look_ahead_is_honest(game):
     strategy = game.strategy("tuned", lookahead=20)
-    assert is_honest(game, lambda deal: play_through(game, strategy, deal), 20)
+    assert is_honest(game, lambda deal: turns(game, strategy, deal), 20)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)
@@ -58,11 +58,11 @@ def test_a_cheat_is_caught(game):
         return player.worth(trial, player.play_out(trial, deal, plan))
 
     def cheat(deal):
-        state = game.engine.opening(deal, plan)
+        state = game.opening(deal)
         while moves := game.engine.moves(state, plan):
             move = max(moves, key=lambda move: outcome(state, deal, move))
-            yield state, None, move
+            yield state, Decision(move, "cheat")
             player.make(state, deal, move)
-        yield state, None, None
+        yield state, Decision(None, "cheat")
 
     assert not is_honest(game, cheat, 20)

@@ -53,9 +53,11 @@ def test_hints_at_the_first_step_give_the_strategys_win_rate():
 @pytest.mark.parametrize("game", [GAME, sc.Quiddler()], ids=str)
 def test_hints_mark_the_move_that_was_made(game):
     shown = sc.replay(game, "tuned", 2, find_mistake=False)
-    hints = shown.hints(5, samples=50)
-    (chosen,) = hints.move[hints.strategy_choice]
-    assert shown.steps.move[4].split()[:1] == chosen.split()[:1]
+    steps = shown.steps[~shown.steps.move.str.startswith(("Deal", "Turn"))]  # those name cards that were unseen
+    assert len(steps) > 5
+    for step in steps.head(6).itertuples():
+        hints = shown.hints(step.step, samples=5)
+        assert hints.move[hints.strategy_choice].tolist() == [step.move]
 
 
 def test_hints_for_a_typed_position():

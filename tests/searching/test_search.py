@@ -7,7 +7,7 @@ from support import CASES, ROOT, SMALL, SMALL_STUDY
 
 import solitaire_core as sc
 from solitaire_core.engine.deals import SeededDeals
-from solitaire_core.study import spec
+from solitaire_core.study.study_file import load_spec
 
 GAME = sc.AcesUp()
 
@@ -179,12 +179,12 @@ def test_a_bad_study_file_is_refused_with_the_fix(tmp_path, old, new, message):
 def test_a_study_file_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "a.toml").write_text(SMALL_STUDY)
     (tmp_path / "b.toml").write_text(SMALL_STUDY.upper().replace("\n", " \n\n "), encoding=encoding, newline="\r\n")
-    assert spec.load_spec(tmp_path / "a.toml").identity() == spec.load_spec(tmp_path / "b.toml").identity()
+    assert load_spec(tmp_path / "a.toml").search.identity() == load_spec(tmp_path / "b.toml").search.identity()
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "studies").glob("*.toml")), ids=lambda path: path.stem)
 def test_shipped_studies_load_by_name(path):
-    assert spec.load_spec(path.stem.upper()).title
+    assert load_spec(path.stem.upper()).title
 
 
 def test_a_changed_rival_is_tested_again(tmp_path):

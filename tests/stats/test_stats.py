@@ -6,7 +6,7 @@ import pytest
 from scipy import stats as scipy_stats
 
 import solitaire_core as sc
-from solitaire_core.stats import figures
+from solitaire_core.stats import figures, intervals
 
 GAME = sc.AcesUp()
 PLAYERS = {"blog": "blog", "other": "1 3 4 2 6 5 7", "poor": "7"}
@@ -14,23 +14,23 @@ PLAYERS = {"blog": "blog", "other": "1 3 4 2 6 5 7", "poor": "7"}
 
 @pytest.mark.parametrize(("wins", "games"), [(0, 10), (1, 1), (3, 1000), (9_100_000, 10**8)])
 def test_wilson_is_scipys(wins, games):
-    assert figures.wilson(wins, games) == pytest.approx(
+    assert intervals.wilson(wins, games) == pytest.approx(
         scipy_stats.binomtest(wins, games).proportion_ci(method="wilson")
     )
 
 
 @pytest.mark.parametrize(("gained", "lost"), [(0, 5), (7, 8), (30, 12), (5200, 5000)])
 def test_the_exact_test_is_scipys(gained, lost):
-    assert figures.exact_p_value(gained, lost) == pytest.approx(scipy_stats.binomtest(gained, gained + lost).pvalue)
+    assert intervals.exact_p_value(gained, lost) == pytest.approx(scipy_stats.binomtest(gained, gained + lost).pvalue)
 
 
 def test_holm():
-    assert figures.holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+    assert intervals.holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
 
 
 def wilson_coverage(rate, games):
     wins = np.random.default_rng(1).binomial(games, rate, 20_000)
-    return np.mean([low <= rate <= high for low, high in (figures.wilson(int(w), games) for w in wins)])
+    return np.mean([low <= rate <= high for low, high in (intervals.wilson(int(w), games) for w in wins)])
 
 
 @pytest.mark.parametrize(
@@ -49,20 +49,22 @@ def test_wilsons_known_dip_when_a_sixth_of_a_win_is_expected():
 )
 def test_the_paired_interval_covers_the_true_difference(gain, loss, games):
     draws = np.random.default_rng(2).multinomial(games, [gain, loss, 1 - gain - loss], 5000).tolist()
-    intervals = map(cache(lambda pair: figures.paired_interval(*pair, games)), (tuple(draw[:2]) for draw in draws))
-    assert 0.935 < np.mean([low <= gain - loss <= high for low, high in intervals]) < 0.99
+    limits = map(cache(lambda pair: intervals.paired_interval(*pair, games)), (tuple(draw[:2]) for draw in draws))
+    assert 0.935 < np.mean([low <= gain - loss <= high for low, high in limits]) < 0.99
 
 
 def test_the_paired_interval_at_the_edges():
-    assert figures.paired_interval(0, 0, 100) == pytest.approx((-figures.wilson(0, 100)[1], figures.wilson(0, 100)[1]))
-    assert figures.paired_interval(5, 0, 5)[1] == 1 == -figures.paired_interval(0, 5, 5)[0]
+    assert intervals.paired_interval(0, 0, 100) == pytest.approx(
+        (-intervals.wilson(0, 100)[1], intervals.wilson(0, 100)[1])
+    )
+    assert intervals.paired_interval(5, 0, 5)[1] == 1 == -intervals.paired_interval(0, 5, 5)[0]
 
 
 def test_the_t_interval_covers_the_mean_of_real_scores():
     scores = sc.simulate(GAME, games=100_000).score.to_numpy()
     samples = np.random.default_rng(3).choice(scores, (4000, 300))
-    intervals = [figures.mean_interval(sample, np.ones(300))[1:3] for sample in samples]
-    assert np.mean([low <= scores.mean() <= high for low, high in intervals]) == pytest.approx(0.95, abs=0.012)
+    limits = [intervals.mean_interval(sample, np.ones(300))[1:3] for sample in samples]
+    assert np.mean([low <= scores.mean() <= high for low, high in limits]) == pytest.approx(0.95, abs=0.012)
 
 
 def test_mean_scores_get_scipys_paired_t_test():
@@ -75,7 +77,7 @@ def test_mean_scores_get_scipys_paired_t_test():
 def test_counts_give_what_rows_give():
     rows, counts = (sc.simulate(GAME, PLAYERS, 5000, rows=keep) for keep in (True, False))
     pd.testing.assert_frame_equal(sc.win_rates(rows), sc.win_rates(counts))
-    for objective in figures.OBJECTIVES:
+    for objective in ("win_rate", "mean_score"):
         pd.testing.assert_frame_equal(sc.compare(rows, objective=objective), sc.compare(counts, objective=objective))
     pd.testing.assert_frame_equal(
         figures.reversed_pairs(sc.compare(counts).tail(1)).drop(columns="p_holm").reset_index(drop=True),

@@ -72,19 +72,20 @@ def test_each_shipped_winner_is_its_studys(path):
 
 
 @pytest.mark.parametrize(
-    ("game", "at_least", "games"),
+    ("game", "rate", "games"),
     [
-        (GAME, 0.0925, 600_000),
-        (sc.Klondike(1, 1), 0.049, 600_000),
-        (sc.Klondike(3, "unlimited"), 0.20, 20_000),
-        (sc.Klondike(1, "unlimited"), 0.61, 20_000),
-        (sc.AcesUp(), 0.03, 600_000),
-        (sc.Quiddler(), 0.78, 2_000),
+        (GAME, 0.0946, 1_500_000),
+        (sc.Klondike(1, 1), 0.0516, 1_000_000),
+        (sc.Klondike(3, "unlimited"), 0.2885, 100_000),
+        (sc.Klondike(1, "unlimited"), 0.6598, 100_000),
+        (sc.AcesUp(), 0.0315, 1_500_000),
+        (sc.Quiddler(), 0.9791, 20_000),
     ],
     ids=str,
 )
-def test_tuned_wins_what_it_should(game, at_least, games):
-    assert sc.simulate(game, "tuned", games, seed=77).won.mean() >= at_least
+def test_tuned_wins_what_it_should(game, rate, games):
+    won = sc.simulate(game, "tuned", games, seed=77).won
+    assert won.mean() >= rate - 4 * won.sem()
 
 
 def test_results_say_what_the_player_knew():

@@ -1,14 +1,15 @@
 import csv
 import re
+import shutil
 
 import pandas as pd
 import pytest
-from support import SMALL, SMALL_STUDY, run_json
+from support import ROOT, SMALL, SMALL_STUDY, run_json
 
 import solitaire_core as sc
-from solitaire_core.experiments import simulation
 from solitaire_core.files import writing
-from solitaire_core.report.page import rebuild_report
+from solitaire_core.playing.compiled import CompiledPlayer
+from solitaire_core.study.writing import rebuild_report
 
 NASTY = "=<script>|$x^$"
 SECTIONS = ["rule_worth", "positions", "crib_sheet", "disagreements", "lookahead", "ceiling"]
@@ -31,10 +32,19 @@ def test_the_page_is_self_contained_and_opens_with_the_finding(folder):
     assert "2.56% and a mean of 14.3" in page
 
 
-def test_every_link_of_the_twin_leads_to_a_file(folder):
-    links = re.findall(r"\]\(([^)]*)\)", (folder / "README.md").read_text(encoding="utf-8"))
+def test_every_link_leads_to_a_file(folder):
+    links = re.findall(r'href="([^"]*)"', (folder / "index.html").read_text(encoding="utf-8"))
+    links += re.findall(r"\]\(([^)]*)\)", (folder / "README.md").read_text(encoding="utf-8"))
     assert {"won.html", "lost.html", "tables/win_rates.csv", "figures/ceiling.png"} < set(links)
     assert all((folder / link).is_file() for link in links)
+
+
+def test_a_shipped_report_is_rebuilt_from_its_results_alone(tmp_path):
+    shipped = ROOT / "reports" / "klondike-3-3"
+    shutil.copy(shipped / "results.json", tmp_path)
+    rebuild_report(tmp_path)
+    assert (tmp_path / "README.md").read_bytes() == (shipped / "README.md").read_bytes()
+    assert all((tmp_path / name).is_file() for name in ("index.html", "won.html", "lost.html", "tables/firing.csv"))
 
 
 def test_users_text_stays_text(folder):
@@ -61,7 +71,7 @@ def test_a_name_stays_one_folder(name):
 def test_the_report_is_rebuilt_without_playing(folder, monkeypatch):
     page = (folder / "index.html").read_bytes()
     (folder / "index.html").unlink()
-    monkeypatch.setattr(simulation, "play_scores", None)
+    monkeypatch.setattr(CompiledPlayer, "scores", None)
     rebuild_report(folder)
     assert (folder / "index.html").read_bytes() == page
 

@@ -3,7 +3,7 @@
 from solitaire_core.engine.cards import card_name
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.games.aces_up.mechanics import Table
-from solitaire_core.games.base import FACE_DOWN, Pile
+from solitaire_core.games.parts import FACE_DOWN, Pile
 
 
 def _name(card: int) -> str:
@@ -43,3 +43,7 @@ def narrate(before: Table, move: int, after: Table | None) -> tuple[str, list[st
         gone = [card for card in dict.fromkeys(_in_play(before) + moved) if card not in _in_play(after)]
         text += f"; discard {' '.join(gone)}" if gone else ""
     return text, moved
+
+
+def why_lost(table: Table) -> str:
+    return "The deck is dealt, no top card can be discarded, and the strategy has no move."

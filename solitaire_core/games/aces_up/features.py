@@ -29,7 +29,7 @@ def _top(table: Table, pile: int) -> Card:
 
 
 @kernel
-def view(table: Table, move: int) -> Move:
+def describe(table: Table, move: int) -> Move:
     pile, sizes = move >> 2 & 3, table.sizes
     after = rules.sizes_after(table, pile)
     return Move(

@@ -2,9 +2,9 @@
 
 from solitaire_core.engine.cards import CLUBS, DIAMONDS, HEARTS, SPADES, card_name
 from solitaire_core.engine.compiling import kernel
-from solitaire_core.games.base import FACE_DOWN, Pile
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
+from solitaire_core.games.parts import FACE_DOWN, Pile
 
 PITCH = 1.15
 _destination, _helper_for = kernel(m.destination), kernel(m.helper_for)

@@ -49,7 +49,7 @@ def _head(table: Table, column: int) -> Card:
 
 
 @kernel
-def view(table: Table, move: int) -> Move:
+def describe(table: Table, move: int) -> Move:
     action, waste_card = move >> 8, highest(table.waste_card | 1)
     card = move & 63 if action < m.TURN else waste_card
     on_table = only(card) & table.face_up != 0

@@ -40,6 +40,14 @@ _PLAIN_DEAL = turnbull.deal.number
 _ALL_UP = {turnbull.table_ace_up, turnbull.table_up, turnbull.lone_card_up}
 _FINER_NUMBERS = {rule.number for rule in FINER}
 _EVERY_PASS = 2**62
+_NEEDS = {
+    "turns a card": {m.TURN},
+    "deals to an empty waste": {m.DEAL},
+    "moves a deck card": {m.DECK_UP, m.DECK_DOWN, m.UP_THEN_DECK, m.DOWN_FOR_DECK},
+    "plays table cards up": {m.TABLE_UP, m.SPLIT, m.UP_THEN_DECK},
+}
+_DEALS_OVER_A_CARD = (turnbull.deal, memory.deal_to_keep_reach, memory.deal_to_keep_more, memory.deal_to_later_card)
+_NOT_ENOUGH = {rule.number for rule in (turnbull.table_ace_up, *_DEALS_OVER_A_CARD)}
 
 
 def build_plan(order: Sequence[Rule], draw: int, passes: int) -> Record:
@@ -53,11 +61,19 @@ def build_plan(order: Sequence[Rule], draw: int, passes: int) -> Record:
     positions = plan["position"][: len(TURNBULLS) + 1]
     plan["decisive"] = positions == np.minimum.accumulate(positions[::-1])[::-1]
     table_rules = [rule for rule in order if rule.action in m.TABLE_ACTIONS]
-    plan["watchful_until"] = max(
-        (_EVERY_PASS if rule.reads_deck else rule.remembers for rule in table_rules), default=0
-    )
+    if any(rule.reads_deck for rule in table_rules):
+        plan["watchful_until"] = _EVERY_PASS
+    elif any(rule.remembers for rule in table_rules):
+        plan["watchful_until"] = 1
     plan["plays_all_up"] = set(order) >= _ALL_UP
     return plan
+
+
+def flaw(order: Sequence[Rule]) -> str:
+    """Why a list can never finish a game, if that is so."""
+    useful = {rule.action for rule in order if rule.number not in _NOT_ENOUGH}
+    lacking = [need for need, actions in _NEEDS.items() if not useful & actions]
+    return f"This list cannot finish a game: no rule in it {', or '.join(lacking)}." if lacking else ""
 
 
 @inlined

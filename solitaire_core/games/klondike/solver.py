@@ -4,10 +4,10 @@ import numpy as np
 
 from solitaire_core.engine.cards import KING
 from solitaire_core.engine.compiling import Record, kernel
-from solitaire_core.games.base import Solution
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike import solver_kernel as s
 from solitaire_core.games.klondike.mechanics import Table
+from solitaire_core.games.parts import Solution
 
 _LONGEST_PATH = 20_000
 _FIRST_TABLE = 22_000_000  # positions, in 300 MB

@@ -100,3 +100,7 @@ def start(table: Table, deal: np.ndarray, plan: Plan) -> None:
 @inlined
 def score(table: Table) -> int:
     return table.size + SIZE - table.drawn
+
+
+def in_hand(table: Table) -> list[int]:
+    return list(table["hand"][: table["size"]].tolist())

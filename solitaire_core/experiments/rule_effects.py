@@ -1,0 +1,178 @@
+"""What the rules of a list do. Each public function plays the deals that `simulate` would."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from solitaire_core.errors import InputError, whole_number
+from solitaire_core.experiments.batch import Batch, open_batch
+from solitaire_core.experiments.cluster import Scheduler
+from solitaire_core.experiments.simulation import one_strategy
+from solitaire_core.games.base import Game, takes_a_game
+from solitaire_core.games.deal_files import DealsLike
+from solitaire_core.playing.compiled import ListPlayer
+from solitaire_core.stats.figures import compare, with_verdicts
+from solitaire_core.stats.objectives import Objective
+from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.sources import StrategyLike
+from solitaire_core.strategies.strategy import Order
+
+Rules = Sequence[Rule]
+
+
+def _checked_rules(game: Game, given: StrategyLike, fewest: int) -> Rules:
+    order = one_strategy(game, given)
+    if not isinstance(order, Order) or len(order.rules) < fewest:
+        raise InputError(f"This needs an order of {fewest} or more rules, played without look-ahead.")
+    return order.rules
+
+
+def _without(rules: Rules, left_out: Rule) -> Rules:
+    return [rule for rule in rules if rule != left_out]
+
+
+def _listing(rules: Rules) -> pd.DataFrame:
+    rows = [(place, rule.name, rule.number, rule.remembers, rule.description) for place, rule in enumerate(rules, 1)]
+    table = pd.DataFrame(rows, columns=["position", "rule", "number", "remembers", "description"])
+    return table.astype({"number": "Int64"})
+
+
+def _changes(batch: Batch, rules: Rules, others: list[Rules], objective: Objective) -> pd.DataFrame:
+    """Each other list minus this one."""
+    counts = batch.counts({str(number): Order(tuple(each)) for number, each in enumerate([rules, *others])})
+    return compare(counts, objective=objective.name).drop(columns=["strategy", "baseline"])
+
+
+def _moves_and_games(game: Game, rules: Rules, deals: np.ndarray) -> np.ndarray:
+    steps = ListPlayer(game, Order(tuple(rules))).step_counts(deals)
+    return np.stack([steps.sum(axis=0), (steps > 0).sum(axis=0)])
+
+
+def measure_firing(batch: Batch, rules: Rules) -> pd.DataFrame:
+    parts = batch.map(partial(_moves_and_games, batch.game, rules), 4 * batch.game.seconds_a_game)
+    moves, games = np.sum([counts for _, counts in parts], axis=0) / batch.deals.count
+    return _listing(rules).assign(games=batch.deals.count, moves_a_game=moves, share_of_games=games)
+
+
+def measure_worth(batch: Batch, rules: Rules, objective: Objective) -> pd.DataFrame:
+    changes = _changes(batch, rules, [_without(rules, rule) for rule in rules], objective)
+    return measure_firing(batch, rules).join(changes.drop(columns="games"))
+
+
+def measure_positions(batch: Batch, rules: Rules, objective: Objective) -> pd.DataFrame:
+    tables = []
+    for position, rule in enumerate(rules, 1):
+        rest = _without(rules, rule)
+        places = [place for place in range(1, len(rules) + 1) if place != position]
+        changes = _changes(
+            batch, rules, [[*rest[: place - 1], rule, *rest[place - 1 :]] for place in places], objective
+        )
+        tables.append(pd.DataFrame({"rule": rule.name, "position": position, "moved_to": places}).join(changes))
+    return with_verdicts(pd.concat(tables, ignore_index=True))
+
+
+def shorten_within(batch: Batch, rules: Rules, margin: float, objective: Objective) -> pd.DataFrame:
+    """The first half of the deals chooses the rules, and the second half checks the choice."""
+    half, sign = batch.deals.count // 2, objective.sign
+    if not half:
+        raise InputError("A crib sheet needs two deals or more.")
+    choosing, checking = batch.part(0, half), batch.part(half, 2 * half)
+    gains = sign * _changes(choosing, rules, [_without(rules, rule) for rule in rules], objective)["difference"]
+    kept = rules
+    for place in np.argsort(-gains.to_numpy(), kind="stable"):
+        shorter = _without(kept, rules[place])
+        if shorter and gains[place] > -3 * margin - 1e-12:  # otherwise it has no chance
+            change = _changes(choosing, rules, [shorter], objective).iloc[0]
+            if min(sign * change["ci_low"], sign * change["ci_high"]) >= -margin:
+                kept = shorter
+    sheet, (check,) = _listing(kept), _changes(checking, rules, [kept], objective).to_dict("records")
+    sheet.attrs = {"strategy": str(Order(tuple(kept))), "margin": margin, "of": len(rules), **check}
+    return sheet
+
+
+@takes_a_game
+def rules(game: Game) -> pd.DataFrame:
+    """A game's rules, or its weights, each with a line that says what it does."""
+    if weights := [(name, weight.remembers, weight.description) for name, weight in game.weights.items()]:
+        return pd.DataFrame(weights, columns=["rule", "remembers", "description"])
+    return _listing(game.rules).drop(columns="position")
+
+
+@takes_a_game
+def firing(
+    game: Game,
+    strategy: StrategyLike = None,
+    games: int | None = None,
+    *,
+    seed: int = 0,
+    first_deal: int = 0,
+    deals: DealsLike | None = None,
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+) -> pd.DataFrame:
+    """How often each rule moves: its moves a game, and the share of games in which it moves at all."""
+    with open_batch(game, games, seed, first_deal, deals, workers, scheduler) as batch:
+        return measure_firing(batch, _checked_rules(game, strategy, 1))
+
+
+@takes_a_game
+def rule_worth(
+    game: Game,
+    strategy: StrategyLike = None,
+    games: int | None = None,
+    *,
+    objective: str = "win_rate",
+    seed: int = 0,
+    first_deal: int = 0,
+    deals: DealsLike | None = None,
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+) -> pd.DataFrame:
+    """For each rule, the paired change when it is left out, beside how often it fires."""
+    with open_batch(game, games, seed, first_deal, deals, workers, scheduler) as batch:
+        return measure_worth(batch, _checked_rules(game, strategy, 2), game.objective(objective))
+
+
+@takes_a_game
+def position_effects(
+    game: Game,
+    strategy: StrategyLike = None,
+    games: int | None = None,
+    *,
+    objective: str = "win_rate",
+    seed: int = 0,
+    first_deal: int = 0,
+    deals: DealsLike | None = None,
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+) -> pd.DataFrame:
+    """The paired change when one rule moves to another position, for every rule and position."""
+    with open_batch(game, games, seed, first_deal, deals, workers, scheduler, 20_000) as batch:
+        return measure_positions(batch, _checked_rules(game, strategy, 2), game.objective(objective))
+
+
+@takes_a_game
+def crib_sheet(
+    game: Game,
+    strategy: StrategyLike = None,
+    games: int = 100_000,
+    *,
+    margin: float = 0.002,
+    objective: str = "win_rate",
+    seed: int = 0,
+    first_deal: int = 0,
+    deals: DealsLike | None = None,
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+) -> pd.DataFrame:
+    """The shortest list found whose loss stays within `margin` (0.002 is 0.2 points of win rate).
+
+    Rules are dropped, the least useful first, while the whole interval of the loss is within the margin.
+    `attrs` holds the short list and its paired difference from the full one, on as many fresh deals.
+    Your own `deals` are split in two for this.
+    """
+    twice = 2 * whole_number("The number of games", games, 1)
+    with open_batch(game, None, seed, first_deal, deals, workers, scheduler, twice) as batch:
+        return shorten_within(batch, _checked_rules(game, strategy, 2), margin, game.objective(objective))

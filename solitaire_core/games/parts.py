@@ -1,0 +1,94 @@
+"""The parts that a game has or lacks, beside its play."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from solitaire_core.engine.loops import Deal, State
+from solitaire_core.stats.objectives import Stake
+from solitaire_core.strategies.catalogue import Variant
+from solitaire_core.strategies.rulebook import Rule
+
+FACE_DOWN = ""
+
+
+class Pile(NamedTuple):
+    """Cards to draw, bottom first. Distances are in card widths; a card is 1.4 high."""
+
+    name: str
+    cards: list[str]
+    x: float
+    y: float
+    dx: float = 0
+    dy: float = 0
+    marks: bool = True  # whether a moved card is marked when it lies here
+
+
+class Drawing(NamedTuple):
+    piles: Callable[[State], list[Pile]]
+    # A move in words, and the cards that it moved. Without the state after it, nothing unseen is told.
+    narrate: Callable[[State, int, State | None], tuple[str, list[str]]]
+    why_lost: Callable[[State], str]
+    suits: bool = True  # or else the cards are letters
+
+
+class Solution(NamedTuple):
+    won: bool | None  # None when the budget ran out
+    moves: list[int]
+    positions: int
+
+
+class Solver(NamedTuple):
+    solve: Callable[[State, Deal, int], Solution]  # searches on from a state, with all cards known
+    budget: int  # of positions, by default
+    seconds_a_deal: float
+    finds_best_score: bool = False  # of a lost deal too
+
+
+class Features(NamedTuple):
+    """What a user's own rule can test."""
+
+    actions: Mapping[str, int]  # the kinds of move
+    describe: Callable[[State, int], tuple[object, ...]]  # a kernel that gives a move's features as a named tuple
+
+
+class DealForm(NamedTuple):
+    """Another tool's way to write a deal. A reader gives the cards, or None for what is not in this form."""
+
+    write: Callable[[list[str]], str]
+    from_lines: Callable[[str, Iterator[str]], list[str] | None] = lambda line, following: None
+    from_json: Callable[[dict[str, Any]], list[str] | None] = lambda value: None
+
+
+class Published(NamedTuple):
+    """A figure from the game's source, to set beside ours."""
+
+    source: str
+    win_rate: float
+    mean_score: float
+
+
+class Variation(NamedTuple):
+    """A change of the rules that the game's source asks about. Both sides are settings of the game."""
+
+    name: str
+    before: dict[str, Any]
+    change: dict[str, Any]
+
+
+def _settings_that_differ(ours: Variant, theirs: Variant) -> float:
+    return sum(value != theirs.get(key) for key, value in ours.items())
+
+
+class Parts(NamedTuple):
+    drawing: Drawing
+    solver: Solver | None = None
+    features: Features | None = None
+    deal_forms: Mapping[str, DealForm] = {}
+    read_position: Callable[[str], State] | None = None
+    stake: Stake | None = None
+    published: Sequence[Published] = ()
+    caveat: str = ""  # to print beside the published figures
+    variations: Callable[[], list[Variation]] | None = None
+    in_hand: Callable[[State], Sequence[int]] | None = None  # the cards that a lost game leaves there
+    flaw: Callable[[Sequence[Rule]], str] = lambda rules: ""  # why a list can never finish a game
+    distance: Callable[[Variant, Variant], float] = _settings_that_differ

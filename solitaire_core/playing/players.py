@@ -1,0 +1,17 @@
+"""The player for each kind of strategy. Nothing else asks which kind a strategy is."""
+
+from solitaire_core.games.base import Game
+from solitaire_core.playing.compiled import CompiledPlayer, ListPlayer, WeightsPlayer
+from solitaire_core.playing.lookahead import LookAhead
+from solitaire_core.playing.player import Player
+from solitaire_core.strategies.strategy import LookingAhead, Strategy, Weighting
+
+
+def _compiled(game: Game, strategy: Strategy) -> CompiledPlayer:
+    return WeightsPlayer(game, strategy) if isinstance(strategy, Weighting) else ListPlayer(game, strategy)
+
+
+def player_for(game: Game, strategy: Strategy) -> Player:
+    if isinstance(strategy, LookingAhead):
+        return LookAhead(_compiled(game, strategy.base), strategy)
+    return _compiled(game, strategy)

@@ -1,0 +1,68 @@
+"""A game as it was played, step by step, ready to be shown."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from solitaire_core.engine.choices import NO_MOVE
+from solitaire_core.engine.loops import Deal, State
+from solitaire_core.games.base import Game
+from solitaire_core.games.parts import Pile
+from solitaire_core.playing.player import Player
+from solitaire_core.strategies.strategy import Strategy
+
+
+class Step(NamedTuple):
+    text: str
+    rule: str  # what decided
+    others: Sequence[str]  # the other rules that had a move
+    moved: list[str]
+    move: int
+    state: State  # after the move
+    piles: list[Pile]
+
+
+@dataclass(frozen=True)
+class Line:
+    """How one player played one deal. Step 0 is the opening layout."""
+
+    name: str
+    suits: bool  # whether the cards are standard ones, not letters
+    strategy: Strategy
+    knew: str
+    steps: list[Step]
+    score: int
+    won: bool
+    ending: str
+    mistake: int | None = None  # the step that threw a winnable deal away
+
+
+def steps_of(game: Game, deal: Deal, moves: Iterable[tuple[int, str, Sequence[str]]]) -> list[Step]:
+    """From each move, with what decided it and the other rules that had one."""
+    state, drawing = game.opening(deal), game.parts.drawing
+    steps = [Step("The opening layout", "", [], [], NO_MOVE, state.copy(), drawing.piles(state))]
+    for move, rule, others in moves:
+        game.engine.kernels.make(state, deal, move)
+        text, moved = drawing.narrate(steps[-1].state, move, state)
+        steps.append(Step(text, rule, others, moved, move, state.copy(), drawing.piles(state)))
+    return steps
+
+
+def record(player: Player, name: str, deal: Deal) -> Line:
+    game, drawing = player.game, player.game.parts.drawing
+    moves = [
+        (
+            decision.move,
+            decision.decider,
+            [rule for rule in player.rules_with_a_move(state) if rule != decision.decider],
+        )
+        for state, decision in player.turns(deal)
+        if decision.move != NO_MOVE
+    ]
+    steps = steps_of(game, deal, moves)
+    score = int(game.engine.kernels.score(steps[-1].state))
+    won = score == game.winning_score
+    ending = f"Won, with {score} {game.score_name}."
+    if not won:
+        ending = f"Lost, with {score} {game.score_name}. {drawing.why_lost(steps[-1].state)}"
+    return Line(name, drawing.suits, player.strategy, player.knew, steps, score, won, ending)

@@ -1,0 +1,99 @@
+"""Reading the code of a user's rule: what it may not do, what it depends on, and whether it has changed."""
+
+import dis
+import hashlib
+import linecache
+import math
+import sys
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from types import BuiltinFunctionType, CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from solitaire_core.errors import InputError
+
+_SUITS = ("CLUBS", "DIAMONDS", "HEARTS", "SPADES")
+_IMPURE = {"IMPORT_NAME": "import", "STORE_GLOBAL": "change a global"}
+
+
+def fault_at(name: str, code: CodeType, line: int | None, problem: str) -> InputError:
+    line = line or code.co_firstlineno
+    source = linecache.getline(code.co_filename, line).strip()
+    in_a_cell = "ipykernel" in code.co_filename or code.co_filename.startswith("<")
+    place = f"line {line}" if in_a_cell else f"{Path(code.co_filename).name}, line {line}"
+    return InputError(f"Rule {name} ({place}): {problem}" + (f"\n    {source}" if source else ""))
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _refuse_endless_or_impure(name: str, code: CodeType) -> None:
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    for step in steps:
+        line = step.positions.lineno if step.positions else None
+        if step.opname in _IMPURE:
+            raise fault_at(name, code, line, f"a rule may not {_IMPURE[step.opname]}.")
+        if step.opname in ("LOAD_METHOD", "LOAD_ATTR") and step.argval in ("append", "extend", "insert"):
+            raise fault_at(name, code, line, "a loop over a growing list might never end. Use a comprehension.")
+        if "JUMP_BACKWARD" in step.opname:
+            target = next(later for later in steps if later.offset >= step.argval)
+            if target.opname != "FOR_ITER" and "NO_INTERRUPT" not in step.opname:
+                raise fault_at(name, code, line, "a `while` loop might never end. Use `for`.")
+
+
+def _is_constant(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_constant, value))
+    return isinstance(value, int | float | str | np.number) or value is None
+
+
+def frozen(name: str, function: FunctionType, callers: tuple[FunctionType, ...] = ()) -> FunctionType:
+    """A copy of the function whose globals are just the constants and helpers that it uses, as they are now."""
+    code = function.__code__
+    if function in callers:
+        raise fault_at(name, code, None, "a function that calls itself might never end.")
+
+    def checked(used: str, value: Any, line: int | None) -> Any:
+        if isinstance(value, FunctionType):
+            return frozen(name, value, (*callers, function))
+        from_math = value is math or (isinstance(value, BuiltinFunctionType) and value.__module__ == "math")
+        if not (_is_constant(value) or from_math):
+            advice = "A rule may use numbers, tuples, the suits, `math` and plain functions."
+            raise fault_at(name, code, line, f"`{used}` is a {type(value).__name__}. {advice}")
+        return value
+
+    scope: dict[str, Any] = {}
+    for inner in _codes(code):
+        _refuse_endless_or_impure(name, inner)
+        for step, following in pairwise(dis.get_instructions(inner)):
+            if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__:
+                value, line = function.__globals__[step.argval], step.positions.lineno if step.positions else None
+                names_a_suit = value is sys.modules["solitaire_core"] and following.argval in _SUITS
+                scope[step.argval] = value if names_a_suit else checked(step.argval, value, line)
+    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+    closure = tuple(type(cell)(checked(used, cell.cell_contents, None)) for used, cell in cells)
+    defaults = tuple(checked("a default", value, None) for value in function.__defaults__ or ())
+    return FunctionType(code, scope, function.__name__, defaults or None, closure)
+
+
+def _essence(value: Any) -> Any:
+    """What decides a function's answers. Comments, docstrings and line numbers do not."""
+    if isinstance(value, CodeType):
+        steps = [step for step in dis.get_instructions(value) if step.opname != "NOP"]
+        return [(step.opname, _essence(step.argval)) for step in steps]
+    if isinstance(value, FunctionType):
+        used = [(key, _essence(item)) for key, item in sorted(value.__globals__.items()) if key[:2] != "__"]
+        cells = [_essence(cell.cell_contents) for cell in value.__closure__ or ()]
+        return _essence(value.__code__), used, cells, value.__defaults__
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else getattr(value, "__name__", repr(value))
+
+
+def fingerprint_of(function: FunctionType) -> str:
+    return hashlib.sha256(repr(_essence(function)).encode()).hexdigest()[:16]

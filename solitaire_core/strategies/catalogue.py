@@ -1,0 +1,67 @@
+"""All that is needed of a game to read its strategies."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+from solitaire_core.errors import InputError, plain_name
+from solitaire_core.files import reading
+from solitaire_core.strategies.rulebook import Rule, Weight
+
+Variant = dict[str, int | str | bool]  # the settings that tell a game from another of its kind
+
+
+@cache
+def _shipped_winners(game: str) -> dict[Path, Variant]:
+    paths = sorted(reading.shipped("studies").glob(f"winners/*/{game}*.json"))
+    return {path: json.loads(path.read_bytes())["variant"] for path in paths}
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    game: str
+    title: str
+    variant: Variant
+    rules: tuple[Rule, ...]  # the numbered ones, then the user's own
+    weights: Mapping[str, Weight]
+    named: Mapping[str, str]  # the first is the source's own
+    default_effort: int
+    distance: Callable[[Variant, Variant], float]  # how unlike two variants are
+    flaw: Callable[[Sequence[Rule]], str]  # why a list can never finish a game, if that is so
+
+    def check_own(self, own_rules: Sequence[Rule]) -> None:
+        for rule in own_rules:
+            self.checked(rule)
+        names = [plain_name(rule.name) for rule in self.rules]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"Two rules are named {twice[0]!r}. Rename yours.")
+
+    def checked(self, rule: Rule) -> Rule:
+        if not isinstance(rule, Rule):
+            raise InputError(f"{getattr(rule, '__name__', rule)!r} is not a rule. Mark a function with @sc.rule.")
+        if not (rule.game == self.game if rule.game else rule in self.rules):
+            raise InputError(f"The rule {rule.name} belongs to another game, not to {self.title}.")
+        return rule
+
+    @cached_property
+    def _by_word(self) -> dict[str, Rule]:
+        return {word: rule for rule in self.rules for word in (rule.token, plain_name(rule.name))}
+
+    def find(self, word: str) -> Rule | None:
+        """By its number or name."""
+        return self._by_word.get(word if word.strip("-").isdecimal() else plain_name(word))
+
+    @property
+    def winners(self) -> dict[str, Path]:
+        """For each name of a study's winner, the file whose variant is nearest to this one."""
+        shipped = _shipped_winners(self.game)
+        nearest: dict[str, Path] = {}
+        for path in sorted(shipped, key=lambda path: self.distance(self.variant, shipped[path])):
+            nearest.setdefault(path.parent.name, path)
+        return dict(sorted(nearest.items()))
+
+    @property
+    def strategy_names(self) -> list[str]:
+        return [*self.named, *self.winners]

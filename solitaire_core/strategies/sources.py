@@ -1,0 +1,108 @@
+"""A strategy from wherever it is given: a name, text, a list, or a file; and the file that a study saves."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from solitaire_core.errors import InputError, plain_name, shorten
+from solitaire_core.files import reading
+from solitaire_core.strategies.catalogue import Catalogue
+from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.strategy import Strategy
+from solitaire_core.strategies.text import SUPPLY, parse_lines, parse_listing
+
+FORMAT = 1
+RulesLike = str | int | Rule | Iterable[str | int | Rule]
+StrategyLike = Strategy | RulesLike | Mapping[str, float] | Path | None
+_LOOKING_AHEAD = re.compile(r"\+\s*lookahead(?:\s*=\s*(\d{1,9}))?(?:\s+seed\s*=\s*(\d{1,19}))?\s*$", re.IGNORECASE)
+
+
+def strategy_file(catalogue: Catalogue, strategy: Strategy, study: str) -> bytes:
+    """It names a user's rule and holds none of its code."""
+    stored: dict[str, object] = {"format": FORMAT, "game": catalogue.game, "variant": catalogue.variant, "study": study}
+    if catalogue.weights:
+        stored["weights"] = dict(strategy.weights)
+    else:
+        stored["rules"] = [rule.name for rule in strategy.rules]
+    if strategy.fingerprints:
+        stored["own_rules"] = strategy.fingerprints
+    return json.dumps(stored, indent=1).encode() + b"\n"
+
+
+def _saved_strategy(catalogue: Catalogue, stored: dict[str, Any], path: Path) -> Strategy:
+    if "tables" in stored:
+        raise InputError("these are a study's results, not a strategy. Give the best.json beside it.")
+    reading.check_format(stored.get("format"), FORMAT, "it")
+    if plain_name(str(stored.get("game"))) != plain_name(catalogue.game):
+        raise InputError(f"it is a strategy for {stored.get('game')}, not for {catalogue.game}.")
+    own, variant, notes = stored.get("own_rules", {}), stored.get("variant", catalogue.variant), []
+    if not isinstance(own, dict) or not isinstance(variant, dict):
+        raise InputError("'own_rules' and 'variant' must be JSON objects.")
+    for name, fingerprint in own.items():
+        if not (rule := catalogue.find(name)):
+            raise InputError(f"it uses the rule {shorten(name)!r}, which is missing. {SUPPLY}")
+        if rule.fingerprint != fingerprint:
+            notes.append(f"The code of {name} has changed since {path.name} was saved.")
+    if variant != catalogue.variant:
+        settings = ", ".join(f"{key} {value}" for key, value in variant.items())
+        notes.append(f"This strategy was found for another variant ({settings}).")
+    return parse_listing(catalogue, stored.get("weights" if catalogue.weights else "rules", "")).noting(*notes)
+
+
+def _with_any_look_ahead(catalogue: Catalogue, text: str, parse: Callable[[Catalogue, str], Strategy]) -> Strategy:
+    if not (suffix := _LOOKING_AHEAD.search(text)):
+        return parse(catalogue, text)
+    strategy = parse(catalogue, text[: suffix.start()].rstrip() or next(iter(catalogue.named)))
+    return strategy.looking_ahead(int(suffix[1] or catalogue.default_effort), int(suffix[2] or 0))
+
+
+def _read_file(catalogue: Catalogue, path: Path, name: str) -> Strategy:
+    text = reading.read_text(path)
+    stored = reading.parse_table(text, path, "JSON") if text.lstrip().startswith("{") else {}
+    try:
+        if {"format", "game"} & set(stored):
+            return replace(_saved_strategy(catalogue, stored, path), name=name)
+        return replace(_with_any_look_ahead(catalogue, text, parse_lines), name=name)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _from_text(catalogue: Catalogue, text: str) -> Strategy:
+    if "\n" in text.strip():
+        return parse_lines(catalogue, reading.tidy(text))
+    if (name := plain_name(text)) in catalogue.named:
+        return replace(parse_listing(catalogue, catalogue.named[name]), name=name)
+    if name in catalogue.winners:
+        return _read_file(catalogue, catalogue.winners[name], name)
+    looks_like_a_file = re.search(r"[/\\]|\.(json|txt|toml|csv|tsv)$", text, re.IGNORECASE)
+    if looks_like_a_file or (not text.isdigit() and reading.is_file(text)):
+        return _read_file(catalogue, Path(text), text)
+    return parse_listing(catalogue, text)
+
+
+def _lone_rule(catalogue: Catalogue, number: Integral) -> Strategy:
+    """A bare number is more often a count of games, given in the strategy's place."""
+    advice = f"For a number of games, write games={number}."
+    try:
+        return parse_listing(catalogue, number).noting(f"This plays rule {number} alone. {advice}")
+    except InputError as error:
+        raise InputError(f"{error} {advice}") from None
+
+
+def parse_strategy(catalogue: Catalogue, given: StrategyLike) -> Strategy:
+    if isinstance(given, Strategy):
+        parse_listing(catalogue, dict(given.weights) or given.rules)  # refuses another game's
+        return given
+    if given is None:
+        return _from_text(catalogue, next(iter(catalogue.named)))
+    if isinstance(given, Integral):
+        return _lone_rule(catalogue, given)
+    if isinstance(given, Path):
+        return _read_file(catalogue, given, str(given))
+    if isinstance(given, str):
+        return _with_any_look_ahead(catalogue, given, _from_text)
+    return parse_listing(catalogue, given)

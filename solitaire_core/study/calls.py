@@ -1,0 +1,68 @@
+"""The two ways to ask for a study: by arguments, and by a study file."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from solitaire_core.experiments.cluster import Scheduler
+from solitaire_core.files.reading import FilePath
+from solitaire_core.games.base import Game, takes_a_game
+from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.sources import RulesLike, StrategyLike
+from solitaire_core.study.folder import report_folder
+from solitaire_core.study.run import SearchResult, run
+from solitaire_core.study.spec import SomeStrategies, Spec
+from solitaire_core.study.study_file import load_spec
+
+
+@takes_a_game
+def search(
+    game: Game,
+    trials: int = Spec.trials,
+    *,
+    out: FilePath | None = None,
+    title: str = "",
+    seed: int = 0,
+    objective: str = Spec.objective,
+    sampler: str = Spec.sampler,
+    order: RulesLike | None = None,
+    optional: RulesLike | None = None,
+    first: RulesLike = (),
+    last: RulesLike = (),
+    weights: Iterable[str] | None = None,
+    start: SomeStrategies = (),
+    baseline: StrategyLike = None,
+    compare: SomeStrategies = (),
+    race: Sequence[int] = Spec.race,
+    finalists: int = Spec.finalists,
+    validation_games: int = Spec.validation_games,
+    test_games: int = Spec.test_games,
+    explain_games: int = Spec.explain_games,
+    lookahead_games: int = Spec.lookahead_games,
+    solve_games: int = Spec.solve_games,
+    sections: Sequence[str] = (),
+    margin: float = Spec.margin,
+    efforts: Sequence[int] = (),
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+) -> SearchResult:
+    """Search for a better strategy, and test the winner on fresh deals.
+
+    The settings are a study file's, which docs/studies.md describes.
+    With a folder as `out`, the study is kept there with its report, and the same call resumes it.
+    """
+    settings = {name: value for name, value in locals().items() if name in Spec.__dataclass_fields__}
+    return run(Spec(**settings), None if out is None else Path(out).expanduser(), workers, scheduler)
+
+
+def run_study(
+    name_or_file: FilePath,
+    *,
+    trials: int | None = None,
+    out: FilePath | None = None,
+    own_rules: Sequence[Rule] = (),
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+) -> SearchResult:
+    """Run or resume a study file, or a shipped study by name. It writes to `out`, or to reports/<name>."""
+    spec = load_spec(name_or_file, own_rules, {} if trials is None else {"trials": trials})
+    return run(spec, report_folder(spec.name, out), workers, scheduler)

@@ -1,0 +1,35 @@
+"""Which sections a study's report has, and in what order."""
+
+from solitaire_core.errors import InputError, one_of
+from solitaire_core.report.blocks import Blocks
+from solitaire_core.report.results import Results
+from solitaire_core.study.sections import deals, limits, outcome, rules, search
+from solitaire_core.study.sections.base import OptionalSection, Section
+from solitaire_core.study.spec import Spec, listed
+
+OF_THE_TEST = (outcome.WinRates(), outcome.BestStrategy())  # measured once, when a winner is chosen
+OF_THE_SEARCH = (search.Progress(), search.Ranking())
+_ALWAYS: tuple[Section, ...] = (*OF_THE_TEST, *OF_THE_SEARCH, outcome.Firing(), outcome.Scores(), outcome.Returns())
+_OPTIONAL: tuple[OptionalSection, ...] = (
+    rules.RuleWorth(),
+    rules.Positions(),
+    rules.CribSheet(),
+    deals.Disagreements(),
+    deals.Variants(),
+    deals.Stranded(),
+    limits.LookingAhead(),
+    limits.Ceiling(),
+)
+
+
+def switched_on(spec: Spec) -> list[OptionalSection]:
+    known = {section.name: section for section in _OPTIONAL}
+    sections = [known[one_of("report section", name, known)] for name in listed(spec.sections)]
+    if misfits := [section.name for section in sections if not section.fits(spec.game)]:
+        raise InputError(f"{spec.game.title} has no section '{misfits[0]}'. Take it out of sections.")
+    return sections
+
+
+def blocks_of(results: Results) -> Blocks:
+    for section in (*_ALWAYS, *(each for each in _OPTIONAL if each.name in results.tables), search.Repeating()):
+        yield from section.show(results)

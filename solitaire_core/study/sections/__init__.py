@@ -1,0 +1,1 @@
+"""A report's sections. Each class measures its tables and shows them."""

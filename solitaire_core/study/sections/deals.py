@@ -1,0 +1,76 @@
+"""The winner beside the baseline: deals where they differ, other variants, and cards left in hand."""
+
+import pandas as pd
+
+from solitaire_core.experiments import explain
+from solitaire_core.games.base import Game
+from solitaire_core.report import words
+from solitaire_core.report.blocks import Blocks, Figure, Heading, Paragraph, table_of
+from solitaire_core.report.results import Results, Tables
+from solitaire_core.stats.figures import WITHIN_NOISE
+from solitaire_core.study.evidence import Evidence
+from solitaire_core.study.sections.base import OptionalSection
+
+
+class Disagreements(OptionalSection):
+    name = "disagreements"
+
+    def measure(self, evidence: Evidence) -> Tables:
+        found = explain.find_disagreements(evidence.testing(min(evidence.spec.test_games, 10_000)), evidence.pair)
+        return {self.name: found.groupby("winner", observed=True).head(5)}
+
+    def show(self, results: Results) -> Blocks:
+        table = results.tables[self.name]
+        yield Heading("Deals that one wins and the other loses")
+        if table.empty:
+            yield Paragraph("There are none among the first test deals.")
+            return
+        yield Paragraph(
+            f"Give a deal's index to solitaire replay as --deal, with --seed {results.facts['seed']}, the variant's "
+            "flags and both strategies, to see them side by side."
+        )
+        columns = {"Deal": "{deal}", "Won by": "{winner}", "Lost by": "{loser}", "With the score": "{loser_score}"}
+        yield table_of(table, columns)
+
+
+class Variants(OptionalSection):
+    name = "variants"
+
+    def fits(self, game: Game) -> bool:
+        return bool(game.parts.variations)
+
+    def measure(self, evidence: Evidence) -> Tables:
+        return {self.name: explain.measure_variations(evidence.testing(evidence.spec.explain_games), evidence.pair)}
+
+    def show(self, results: Results) -> Blocks:
+        table, verdicts = results.tables[self.name], {"higher": "easier", "lower": "harder", WITHIN_NOISE: WITHIN_NOISE}
+        yield Heading("Which variants are easier?")
+        yield Paragraph(
+            f"Each change is played on the same {table['games'][0]:,} deals as the rules without it. "
+            "The strategies are not tuned again. Verdicts are Holm-corrected."
+        )
+        columns = {
+            "Before": lambda row: words.rate(row, prefix="from_"),
+            "After": lambda row: words.rate(row, prefix="to_"),
+            "Difference": words.difference,
+            "Verdict": lambda row: verdicts[row["verdict"]],
+        }
+        yield table_of(table, {"Strategy": "{strategy}", "Change": "{change}", **columns})
+
+
+class Stranded(OptionalSection):
+    name = "stranded"
+
+    def fits(self, game: Game) -> bool:
+        return bool(game.parts.in_hand)
+
+    def measure(self, evidence: Evidence) -> Tables:
+        batch = evidence.testing(evidence.spec.explain_games)
+        tables = [explain.count_stranded(batch, each).assign(strategy=name) for name, each in evidence.pair.items()]
+        return {self.name: pd.concat(tables, ignore_index=True)}
+
+    def show(self, results: Results) -> Blocks:
+        table = results.tables[self.name]
+        yield Heading("Which cards get stranded?")
+        yield Paragraph(f"Over {table['games'][0]:,} test deals, won ones too, with 95% intervals.")
+        yield Figure(self.name, "Cards left in hand", lambda plots: plots.stranded(table))

@@ -1,0 +1,84 @@
+"""The search itself, and how to repeat it."""
+
+import shlex
+
+import pandas as pd
+
+from solitaire_core.report import words
+from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, Table, table_of
+from solitaire_core.report.results import Results, Tables
+from solitaire_core.searching.spaces import playing_key
+from solitaire_core.study.evidence import Evidence
+from solitaire_core.study.sections.base import Section
+
+_RANKS_SHOWN = 10
+
+
+class Progress(Section):
+    def measure(self, evidence: Evidence) -> Tables:
+        return {"trials": evidence.search.history()}
+
+    def show(self, results: Results) -> Blocks:
+        trials, objective = results.tables["trials"], results.objective
+        yield Heading("The search")
+        yield Paragraph(
+            f"The {results.facts['sampler']} sampler ran {len(trials):,} trials, with {trials['games'].sum():,} games "
+            f"in all; {(~trials['finished']).sum():,} trials were dropped early. Values on training deals flatter the "
+            "winner, so the finalists were played again on validation deals, and the best there went on to the test."
+        )
+        yield Figure("progress", "Search progress", lambda plots: plots.progress(trials))
+        columns = {"Finalist": "{strategy}", "Validation deals": "{games:,}"}
+        result = {
+            "Result (95% interval)": lambda row: words.value(row, objective),
+            "Chosen": lambda row: "yes" * row["chosen"],
+        }
+        yield table_of(results.tables["validation"], {**columns, **result})
+
+
+class Ranking(Section):
+    def measure(self, evidence: Evidence) -> Tables:
+        """Every order that has been played, itself or by one that plays alike."""
+        settings = evidence.spec.search
+        if settings.sampler != "exhaustive":
+            return {}
+        values = {playing_key(strategy): value for strategy, value in evidence.search.finishers}
+        keys = {str(order): playing_key(order) for order in settings.space.everything()}
+        rows = [(order, key, values[key]) for order, key in keys.items() if key in values]
+        table = pd.DataFrame(rows, columns=["strategy", "plays_as", "value"])
+        table.insert(0, "rank", (-settings.objective.sign * table["value"]).rank(method="min").astype(int))
+        return {"ranking": table.sort_values("rank", kind="stable", ignore_index=True)}
+
+    def show(self, results: Results) -> Blocks:
+        if (table := results.tables.get("ranking")) is None:
+            return
+        alike = table.groupby("plays_as", sort=False, as_index=False)
+        groups = alike.agg(rank=("rank", "first"), value=("value", "first"), orders=("rank", "size"))
+        yield Heading("All orders, ranked")
+        yield Paragraph(
+            f"A rule after a wider one never fires, so the {len(table):,} orders come down to {len(groups):,} lists, "
+            "each played once on the training deals. These are the leaders; ranking.csv has every order."
+        )
+        value = f"{{value:{results.objective.pattern.replace('2', '3')}}}"
+        columns = {"Rank": "{rank}", "Plays as": "{plays_as}", "Orders that do": "{orders}", "On training deals": value}
+        yield table_of(groups.head(_RANKS_SHOWN), columns)
+
+
+class Repeating(Section):
+    def show(self, results: Results) -> Blocks:
+        facts, trials = results.facts, len(results.tables["trials"])
+        again = f"{facts['tests']} times, each time on new deals; this is the latest test"
+        rows = [("Solitaire Lab", facts["version"]), ("Game", f"{facts['game']}, version {facts['game_version']}")]
+        rows += facts["variant"].items()
+        rows += [(f"Searched: {key}", " ".join(names)) for key, names in facts["rules"].items() if names]
+        rows += [(f"Own rule {name}", f"code {fingerprint}") for name, fingerprint in facts["own_rules"].items()]
+        rows += [("Objective", facts["objective"]), ("Sampler", f"{facts['sampler']}, {trials:,} trials")]
+        rows += [("Race", ", then ".join(f"{games:,}" for games in facts["race"]) + " deals"), ("Seed", facts["seed"])]
+        for use, (first, count) in facts["deals"].items():
+            rows.append((f"{use.capitalize()} deals", f"{count:,}, from index {first}"))
+        rows.append(("Tested", "once" if facts["tests"] == 1 else again))
+        yield Heading("To repeat this run")
+        yield Table(["Setting", "Value"], rows)
+        yield from map(Paragraph, facts["notes"])
+        if facts["from_file"]:
+            own = " --rules my_rules.py" if facts["own_rules"] else ""
+            yield Code(f"solitaire study {shlex.quote(facts['from_file'])} --trials {trials}{own}")
