@@ -6,6 +6,7 @@ from .experiments.replays import Replay, replay
 from .experiments.rule_effects import crib_sheet, firing, position_effects, rule_worth, rules
 from .experiments.simulation import simulate
 from .experiments.solving import solve, winnable_share
+from .experiments.summaries import bankroll, compare, games_needed, win_rates
 from .games.aces_up.game import AcesUp
 from .games.base import Game
 from .games.deal_files import format_deal, read_deals
@@ -13,11 +14,12 @@ from .games.klondike.game import Klondike
 from .games.quiddler.game import Quiddler
 from .playing.own_rules import load_rules, rule
 from .report import plots
-from .stats.figures import compare, win_rates
+from .searching.own_studies import SearchSpace
 from .strategies.rulebook import Rule
 from .strategies.strategy import Strategy
-from .study.calls import run_study, search
-from .study.run import SearchResult
+from .study.calls import confirm, run_study, search
+from .study.comparison import write_report
+from .study.result import SearchResult
 from .version import __version__
 
 __all__ = [
@@ -33,13 +35,17 @@ __all__ = [
     "Replay",
     "Rule",
     "SearchResult",
+    "SearchSpace",
     "Strategy",
     "__version__",
+    "bankroll",
     "compare",
+    "confirm",
     "crib_sheet",
     "disagreements",
     "firing",
     "format_deal",
+    "games_needed",
     "hints",
     "load_rules",
     "mistakes",
@@ -59,4 +65,5 @@ __all__ = [
     "variant_effects",
     "win_rates",
     "winnable_share",
+    "write_report",
 ]

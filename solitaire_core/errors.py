@@ -1,16 +1,43 @@
 """The one error that bad input raises, and the checks that most input shares."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
+from typing import Any
 
 
 class InputError(ValueError):
     """Something the user gave is wrong. The message names the cause and the fix."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows. The frames are the library's, and say nothing of the user's slip."""
+        return [f"InputError: {self}"]
+
 
 class UnknownArgument(InputError, TypeError):
     """A keyword that a function does not take."""
+
+
+on_the_command_line = False
+
+
+def phrased(for_python: str, for_the_command_line: str) -> str:
+    """Advice in the terms that the user is working in."""
+    return for_the_command_line if on_the_command_line else for_python
+
+
+def other_out() -> str:
+    return phrased("another folder as out=", "another folder with --out")
+
+
+def supply_rules() -> str:
+    return phrased("in own_rules=[...]", "with --rules my_rules.py")
+
+
+def counted(number: int, plural: str) -> str:
+    """Such as "1 card left" and "2 cards left"."""
+    return f"{number:,} {re.sub(r's( |$)', lambda end: end[1], plural, count=1) if number == 1 else plural}"
 
 
 def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") -> InputError:
@@ -23,6 +50,11 @@ def unknown(kind: str, name: object, known: Iterable[str], otherwise: str = "") 
 
 def shorten(text: str, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def headline(text: str) -> str:
+    """Without the hashes that tell one file from another."""
+    return re.sub(r" \([0-9a-f]{12}\)", "", text)
 
 
 def plain_name(name: str) -> str:
@@ -45,3 +77,14 @@ def whole_number(name: str, value: object, low: int = 0, high: int = 2**62) -> i
         hint = " Write it without quotes." if isinstance(value, str) and value.isdigit() else ""
         raise InputError(f"{name} must be a whole number {span}, not {shorten(repr(value))}.{hint}")
     return int(value)
+
+
+def number_between(name: str, value: object, low: float, high: float, example: float) -> float:
+    if not isinstance(value, Real) or not low < float(value) < high:
+        raise InputError(f"{name} must be above {low} and below {high}, such as {example}, not {shorten(repr(value))}.")
+    return float(value)
+
+
+def listed(value: object) -> list[Any]:
+    """A setting that may be one value or several."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]

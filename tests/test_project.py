@@ -42,3 +42,13 @@ def test_no_committed_page_links_to_a_file_that_is_not_committed():
     for page in (ROOT / name for name in names if name.endswith((".md", ".ipynb"))):
         for link in re.findall(r"\]\((?!http|#)([\w./-]+)[#)]", page.read_text(encoding="utf-8")):
             assert (page.parent / link).resolve() in committed, (page, link)
+
+
+def test_the_recipes_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scope = {"sc": sc, "game": sc.Klondike()}
+    for recipe in re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / "how-to.md").read_text(encoding="utf-8"), re.DOTALL
+    ):
+        exec(recipe, scope)
+    assert (tmp_path / "runs" / "winners" / "index.html").is_file()

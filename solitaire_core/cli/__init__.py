@@ -8,6 +8,7 @@ import sys
 import warnings
 from pathlib import Path
 
+from solitaire_core import errors
 from solitaire_core.errors import InputError
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
@@ -34,6 +35,7 @@ def _run() -> None:
 def _set_up_the_console() -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack a character of some user's name
+    errors.on_the_command_line = True
     os.environ["MPLBACKEND"] = "agg"
     warnings.formatwarning = lambda message, *place, **source: f"Warning: {message}\n"
     logging.disable(logging.CRITICAL)  # Dask logs pages of traceback for a fault that we tell in a line

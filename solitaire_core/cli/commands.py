@@ -9,7 +9,7 @@ import typer
 import solitaire_core as sc
 from solitaire_core.cli import options as o
 from solitaire_core.cli import output
-from solitaire_core.errors import InputError, whole_number
+from solitaire_core.errors import InputError, number_between, whole_number
 from solitaire_core.experiments import hinting, solving
 from solitaire_core.experiments.batch import Batch, Named, open_batch
 from solitaire_core.files import writing
@@ -18,8 +18,8 @@ from solitaire_core.games.deal_files import DealsLike, choose_deals, deal_texts,
 from solitaire_core.playing.players import player_for
 from solitaire_core.report import words
 from solitaire_core.report.page import PAGE
-from solitaire_core.report.results import Results
-from solitaire_core.stats.objectives import OBJECTIVES
+from solitaire_core.report.results import FILE, Results
+from solitaire_core.stats.objectives import OBJECTIVES, Return
 
 app = typer.Typer(
     help="Play, search and compare solitaire strategies.",
@@ -59,23 +59,44 @@ def study(
 
 
 @app.command()
-def report(name: o.Study, out: o.StudyOut = None, as_json: o.Json = False) -> None:
-    """Write a study's report again, from its stored results."""
+def report(
+    name: Annotated[
+        str, typer.Argument(metavar="STUDY_OR_FOLDER", help="A report's folder, or a study's name or file.")
+    ],
+    out: o.StudyOut = None,
+    as_json: o.Json = False,
+) -> None:
+    """Write a report again, from its stored results."""
+    from solitaire_core.study import comparison
     from solitaire_core.study.folder import report_folder
     from solitaire_core.study.study_file import find_study
     from solitaire_core.study.writing import rebuild_report
 
-    folder = out or report_folder(name, None)
-    folder = folder if out or folder.is_dir() else report_folder(find_study(name).stem, None)
-    _study_summary(rebuild_report(folder), folder / PAGE, as_json)
+    given, usual = Path(name).expanduser(), report_folder(name, None)
+    is_a_folder = (given / FILE).is_file() or (given.is_dir() and not usual.is_dir())
+    folder = out or (given if is_a_folder else usual if usual.is_dir() else report_folder(find_study(name).stem, None))
+    results, page = rebuild_report(folder), folder / PAGE
+    if results.is_a_study:
+        _study_summary(results, page, as_json)
+    else:
+        finding = comparison.finding(results)
+        output.emit(as_json, {"report": str(page), "finding": finding}, [output.wrapped(finding), f"Report: {page}"])
 
 
 def _usual_games(game: Game, strategies: Named) -> int:
     return min(player_for(game, strategy).usual_games for strategy in strategies.values())
 
 
-def _counts(batch: Batch, strategies: Named, out: Path | None) -> pd.DataFrame:
-    return batch.counts(strategies, output.also_to_csv(out, batch, strategies) if out else None)
+def _counts(batch: Batch, strategies: Named, out: Path | None, confidence: float) -> tuple[pd.DataFrame, Path | None]:
+    """`out` takes a row for each deal, unless its name asks for a report, whose page is then returned too."""
+    number_between("--confidence", confidence, 0.5, 1, example=0.95)
+    if not out:
+        return batch.counts(strategies), None
+    names_a_folder = len(strategies) > 1 and (out.is_dir() or not (out.suffix or out.exists()))
+    if not names_a_folder and out.suffix.lower() not in (".html", ".htm"):
+        return batch.counts(strategies, output.also_to_csv(out, batch, strategies)), None
+    counts = batch.counts(strategies)
+    return counts, sc.write_report(counts, out, confidence=confidence)
 
 
 @app.command()
@@ -90,6 +111,7 @@ def simulate(
     out: o.CsvOut = None,
     lookahead: o.Lookahead = False,
     effort: o.Effort = None,
+    confidence: o.Confidence = 0.95,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     as_json: o.Json = False,
@@ -97,11 +119,11 @@ def simulate(
     """Play many deals with one strategy."""
     players = o.strategies(game, [strategy], lookahead, effort)
     with open_batch(game, games, seed, first_deal, deals, workers, scheduler, _usual_games(game, players)) as batch:
-        counts = _counts(batch, players, out)
-    (rate,), (player,) = output.records(sc.win_rates(counts)), players.values()
-    data, heading = output.setting(game, batch.deals)
+        counts, page = _counts(batch, players, out, confidence)
+    (rate,), (player,) = output.records(sc.win_rates(counts, confidence=confidence)), players.values()
+    data, heading = output.setting(game, batch.deals, confidence)
     data = rate | data | {"definition": str(player), "effort": player.effort, "note": player.note}
-    output.emit(as_json, data, [heading, *output.rate_lines(rate, game.score_name, game.parts.stake)])
+    output.emit(as_json, data, [heading, *output.rate_lines(rate, game.score_name, game.stake)], page)
 
 
 @app.command()
@@ -113,9 +135,10 @@ def compare(
     deals: o.DealFile = None,
     seed: o.Seed = 0,
     first_deal: o.FirstDeal = 0,
-    out: o.CsvOut = None,
+    out: o.ReportOut = None,
     lookahead: o.Lookahead = False,
     effort: o.Effort = None,
+    confidence: o.Confidence = 0.95,
     workers: o.Workers = None,
     scheduler: o.Scheduler = None,
     as_json: o.Json = False,
@@ -128,14 +151,19 @@ def compare(
     if len(players) < 2:
         raise InputError("A comparison needs two strategies or more: --strategy A --strategy B.")
     with open_batch(game, games, seed, first_deal, deals, workers, scheduler, _usual_games(game, players)) as batch:
-        counts = _counts(batch, players, out)
-    rates, (data, heading) = output.records(sc.win_rates(counts)), output.setting(game, batch.deals)
-    lines = [heading, *(line for row in rates for line in output.rate_lines(row, game.score_name, game.parts.stake))]
-    for objective in OBJECTIVES:
-        rows = data[f"{objective.name}_differences"] = output.records(sc.compare(counts, objective=objective.name))
+        counts, page = _counts(batch, players, out, confidence)
+    rates, (data, heading) = (
+        output.records(sc.win_rates(counts, confidence=confidence)),
+        output.setting(game, batch.deals, confidence),
+    )
+    lines = [heading, *(line for row in rates for line in output.rate_lines(row, game.score_name, game.stake))]
+    for objective in (*OBJECTIVES, *([Return(stake=game.stake)] if game.stake else [])):
+        rows = data[f"{objective.name}_differences"] = output.records(
+            sc.compare(counts, objective=objective.name, confidence=confidence)
+        )
         lines += [f"\nPaired differences in {objective.label} (p is Holm-corrected)"]
         lines += [output.difference_line(row, objective) for row in rows]
-    output.emit(as_json, data | {"games": batch.deals.count, "strategies": rates}, lines)
+    output.emit(as_json, data | {"games": batch.deals.count, "strategies": rates}, lines, page)
 
 
 def _hint_lines(hints: pd.DataFrame) -> list[str]:

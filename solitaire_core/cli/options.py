@@ -33,6 +33,10 @@ Effort = Annotated[int | None, typer.Option(help="Play with look-ahead, at this 
 Budget = Annotated[int | None, typer.Option(help="Positions that the solver may search for a deal.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 CsvOut = Annotated[Path | None, typer.Option(help="Write a row for each deal to this CSV file.")]
+ReportOut = Annotated[
+    Path | None, typer.Option(help="A folder or an .html file for a report; or a .csv file for a row a deal.")
+]
+Confidence = Annotated[float, typer.Option(help="Of the intervals and verdicts.")]
 Study = Annotated[str, typer.Argument(metavar="NAME_OR_FILE", help="A shipped study's name, or a TOML file.")]
 StudyOut = Annotated[Path | None, typer.Option(help="The study's folder. By default, reports/NAME.")]
 RuleFiles = Annotated[list[Path] | None, typer.Option("--rules", help="A Python file of your own rules, to run.")]

@@ -26,15 +26,17 @@ def records(table: pd.DataFrame) -> list[dict[Any, Any]]:
     return table.astype(object).where(table.notna(), None).to_dict("records")
 
 
-def emit(as_json: bool, data: dict[str, Any], lines: Iterable[str]) -> None:
+def emit(as_json: bool, data: dict[str, Any], lines: Iterable[str], page: Path | None = None) -> None:
+    if page:
+        data, lines = data | {"report": str(page)}, [*lines, f"\nReport: {page}"]
     typer.echo(json.dumps(data) if as_json else "\n".join(lines))
 
 
-def setting(game: Game, deals: Deals) -> tuple[dict[str, Any], str]:
+def setting(game: Game, deals: Deals, confidence: float) -> tuple[dict[str, Any], str]:
     """What was played, as JSON values and as a heading."""
     source = "of your own" if deals.seed is None else f"of seed {deals.seed}, from index {deals.first}"
     data = {"game": game.name, "variant": game.variant, "seed": deals.seed, "first_deal": deals.first}
-    return data, f"{game}: {deals.count:,} deals {source}; 95% intervals in brackets"
+    return data, f"{game}: {deals.count:,} deals {source}; {words.percent(confidence)} intervals in brackets"
 
 
 def rate_lines(row: Row, score_name: str, stake: Stake | None) -> Iterator[str]:

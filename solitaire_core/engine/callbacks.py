@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import FunctionType
 from typing import Any
 
@@ -19,10 +19,21 @@ class DoesNotCompile(Exception):
     """Its arguments are Numba's message, and the line if that names one."""
 
 
+def _any(values: Iterable[object]) -> bool:
+    return len([True for value in values if value]) > 0
+
+
+def _all(values: Iterable[object]) -> bool:
+    return len([True for value in values if not value]) == 0
+
+
+_BUILT_INS = {"any": numba.njit(_any), "all": numba.njit(_all)}  # that Numba lacks
+
+
 def _jitted(value: Any) -> Any:
     if not isinstance(value, FunctionType):
         return value
-    scope = {key: _jitted(item) for key, item in value.__globals__.items()} | {"__name__": __name__}
+    scope = _BUILT_INS | {key: _jitted(item) for key, item in value.__globals__.items()} | {"__name__": __name__}
     closure = tuple(type(cell)(_jitted(cell.cell_contents)) for cell in value.__closure__ or ())
     copy = FunctionType(value.__code__, scope, value.__name__, value.__defaults__, closure)
     return numba.njit(boundscheck=True, forceinline=True, pipeline_class=GuardedCompiler)(copy)

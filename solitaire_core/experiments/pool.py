@@ -2,8 +2,6 @@
 
 import math
 import os
-import sys
-import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,28 +13,10 @@ from typing import Any, TypeVar
 from solitaire_core.engine.deals import Deals
 from solitaire_core.errors import whole_number
 from solitaire_core.experiments.cluster import Cluster, Scheduler, open_cluster
+from solitaire_core.experiments.progress import progress_bar
 
 Result = TypeVar("Result")
 _WAIT_SECONDS = 0.2  # on Windows, a wait with no end cannot be interrupted
-
-
-def progress_bar(total: int, unit: str, title: str = "", shown: bool = True, initial: int = 0) -> Any:
-    """A bar on standard error, or a widget in Jupyter. It appears only once work has taken a second."""
-    with warnings.catch_warnings(action="ignore"):  # without ipywidgets, the text bar serves
-        from tqdm.auto import tqdm
-
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    return tqdm(
-        total=total,
-        initial=initial,
-        unit=f" {unit}",
-        desc=title,
-        unit_scale=total > 100_000,
-        delay=1 if watched else 5,
-        mininterval=0.1 if watched else 10,
-        leave=False,
-        disable=not shown or bool(os.environ.get("SOLITAIRE_NO_PROGRESS")),
-    )
 
 
 class Threads:

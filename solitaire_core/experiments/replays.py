@@ -6,7 +6,7 @@ from itertools import zip_longest
 import pandas as pd
 
 from solitaire_core.engine.loops import Deal
-from solitaire_core.errors import InputError, one_of, whole_number
+from solitaire_core.errors import InputError, counted, headline, one_of, whole_number
 from solitaire_core.experiments import hinting, solving
 from solitaire_core.experiments.simulation import Strategies, named_strategies
 from solitaire_core.files import reading, writing
@@ -36,7 +36,7 @@ def _solved(game: Game, deal: Deal, budget: int | None) -> Line:
     solution, score = solving.solve_deal(game, solving.solver_of(game, budget), deal)
     steps = steps_of(game, deal, [(move, "solver", []) for move in solution.moves])
     ending = f"The solver's verdict: {solving.VERDICTS[solution.won]}."
-    ending += f" This line ends with {score} {game.score_name}." if solution.moves else ""
+    ending += f" This line ends with {counted(score, game.score_name)}." if solution.moves else ""
     return Line("solver", game.parts.drawing.suits, game.strategy(), KNEW_ALL, steps, score, bool(solution.won), ending)
 
 
@@ -120,4 +120,4 @@ def replay(
     lines = [_played(player_for(game, strategy), name, cards, find_mistake) for name, strategy in players.items()]
     lines += [_solved(game, cards, budget)] if solution else []
     which = "your deal" if chosen.seed is None else f"deal {chosen.first} of seed {chosen.seed}"
-    return Replay(game, f"{game}: {which}", game.deck.decode(cards), lines)
+    return Replay(game, f"{headline(str(game))}: {which}", game.deck.decode(cards), lines)

@@ -42,7 +42,7 @@ def _listing(rules: Rules) -> pd.DataFrame:
 def _changes(batch: Batch, rules: Rules, others: list[Rules], objective: Objective) -> pd.DataFrame:
     """Each other list minus this one."""
     counts = batch.counts({str(number): Order(tuple(each)) for number, each in enumerate([rules, *others])})
-    return compare(counts, objective=objective.name).drop(columns=["strategy", "baseline"])
+    return compare(counts, objective).drop(columns=["strategy", "baseline"])
 
 
 def _moves_and_games(game: Game, rules: Rules, deals: np.ndarray) -> np.ndarray:

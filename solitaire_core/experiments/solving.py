@@ -9,7 +9,7 @@ import pandas as pd
 
 from solitaire_core.engine.deals import GivenDeals
 from solitaire_core.engine.loops import Deal
-from solitaire_core.errors import InputError, unknown, whole_number
+from solitaire_core.errors import InputError, number_between, unknown, whole_number
 from solitaire_core.experiments.batch import Batch, open_batch
 from solitaire_core.experiments.cluster import Scheduler
 from solitaire_core.games.base import Game, takes_a_game
@@ -110,11 +110,12 @@ def solve(
         return solve_all(batch, solver)
 
 
-def winnable_share(solved: pd.DataFrame) -> pd.DataFrame:
+def winnable_share(solved: pd.DataFrame, *, confidence: float = 0.95) -> pd.DataFrame:
     """The share of winnable deals as a range, `low` to `high`, since an unknown deal may be either.
 
     `ci_low` and `ci_high` widen the range by the Wilson limits of its two ends.
     """
+    confidence = number_between("confidence", confidence, 0.5, 1, example=0.95)
     runs.need(solved, ["verdict", "variant"], "solve")
     labels, verdicts = runs.labelled(solved), solved["verdict"].astype(str).str.strip().str.lower()
     runs.check_one_setting(labels, "This table")
@@ -123,6 +124,6 @@ def winnable_share(solved: pd.DataFrame) -> pd.DataFrame:
     if sum(counts.values()) < len(solved):
         raise unknown("verdict", solved["verdict"][~verdicts.isin(list(counts))].iloc[0], counts)
     games, fewest, most = len(solved), counts["winnable"], counts["winnable"] + counts["unknown"]
-    limits = {"ci_low": wilson(fewest, games)[0], "ci_high": wilson(most, games)[1]}
+    limits = {"ci_low": wilson(fewest, games, confidence)[0], "ci_high": wilson(most, games, confidence)[1]}
     row = {"games": games, **counts, "low": fewest / games, "high": most / games, **limits}
     return pd.DataFrame([row | {"knew": KNEW_ALL, "variant": solved["variant"].iloc[0]}])

@@ -13,7 +13,7 @@ from solitaire_core.engine.cards import Deck
 from solitaire_core.engine.loops import Deal, Engine, Plan, State
 from solitaire_core.errors import InputError, UnknownArgument, shorten, unknown
 from solitaire_core.games.parts import Parts
-from solitaire_core.stats.objectives import Objective, objective_named
+from solitaire_core.stats.objectives import MEAN_SCORE, Objective, Return, Stake, objective_named
 from solitaire_core.strategies.catalogue import Catalogue, Variant
 from solitaire_core.strategies.rulebook import Rule, Weight
 from solitaire_core.strategies.sources import StrategyLike, parse_strategy
@@ -39,6 +39,11 @@ class Game(ABC):
     winning_score: ClassVar[int]
     higher_is_better: ClassVar[bool]
     named: ClassVar[Mapping[str, str]]  # strategies, the source's own first
+    stake: ClassVar[Stake | None] = None
+    # For a report: the game in a few sentences, the terms that its rules use, and each named strategy.
+    introduction: ClassVar[str]
+    terms: ClassVar[str] = ""
+    about: ClassVar[Mapping[str, str]]
     book: ClassVar[Sequence[Rule]] = ()  # a game has rules to order,
     weights: ClassVar[Mapping[str, Weight]] = {}  # or weights to set
 
@@ -96,21 +101,34 @@ class Game(ABC):
         return state
 
     def objective(self, name: str) -> Objective:
-        return objective_named(name, self.higher_is_better)
+        """The return is the mean score in other units, so a search for one is a search for the other."""
+        objective = objective_named(name, self.higher_is_better, [Return(stake=self.stake)] if self.stake else [])
+        return objective_named(MEAN_SCORE.name, self.higher_is_better) if isinstance(objective, Return) else objective
 
     def strategy(self, given: StrategyLike = None, *, lookahead: bool | int = False, seed: int = 0) -> Strategy:
-        """The strategy for a name, a list of rules, weights or a file; by default, the source's.
+        """The strategy for a name, a list of rules, weights, a file or a trial's params; by default, the source's.
 
         `lookahead` is True for the default effort, or the samples to play out at each choice.
         `seed` is for look-ahead's own random numbers.
         """
         strategy = parse_strategy(self.catalogue, given)
+        if old := [rule.name for rule in self.own_rules if rule.test.is_superseded() and rule in strategy.rules]:
+            note = f"{old[0]} was defined again after this game was made. Until you remake it, the old one plays."
+            strategy = strategy if isinstance(given, Strategy) else strategy.noting(note)
         if isinstance(lookahead, bool | np.bool_):
             return strategy.looking_ahead(self.default_effort, seed) if lookahead else strategy
         return strategy.looking_ahead(lookahead, seed)
 
     def strategy_names(self) -> list[str]:
         return self.catalogue.strategy_names
+
+
+def check_game(game: object) -> None:
+    if isinstance(game, type) and issubclass(game, Game):
+        raise InputError(f"Make the game first, with brackets: sc.{game.__name__}().")
+    if not isinstance(game, Game):
+        found = repr(shorten(game)) if isinstance(game, str) else f"a {type(game).__name__}"
+        raise InputError(f"The first argument must be a game, such as sc.Klondike(), not {found}.")
 
 
 def takes_a_game(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -120,13 +138,12 @@ def takes_a_game(function: Callable[Arguments, Result]) -> Callable[Arguments, R
     @wraps(function)
     def checking(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
         game = arguments[0] if arguments else keywords.get("game")
-        if isinstance(game, type) and issubclass(game, Game):
-            raise InputError(f"Make the game first, with brackets: sc.{game.__name__}().")
-        if not isinstance(game, Game):
-            found = repr(shorten(game)) if isinstance(game, str) else f"a {type(game).__name__}"
-            raise InputError(f"The first argument must be a game, such as sc.Klondike(), not {found}.")
+        check_game(game)
         if strangers := [name for name in keywords if name not in known]:
             raise UnknownArgument(unknown("setting", strangers[0], known))
-        return function(*arguments, **keywords)
+        try:
+            return function(*arguments, **keywords)
+        except InputError as error:
+            raise error.with_traceback(None) from None  # the library's frames say nothing of the user's slip
 
     return checking

@@ -9,7 +9,7 @@ import numpy as np
 
 from solitaire_core.engine.cards import Deck
 from solitaire_core.engine.deals import Deals, GivenDeals, SeededDeals
-from solitaire_core.errors import InputError, one_of, shorten
+from solitaire_core.errors import InputError, counted, one_of, shorten
 from solitaire_core.files import reading
 from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.games.deal_text import find_deals
@@ -26,7 +26,7 @@ def _fault(deck: Deck, cards: list[str]) -> str:
     if strangers := [card for card in cards if card not in deck.code_of]:
         return f"no such card: {_listed(strangers)}. Cards are written like {deck.cards[0]} and {deck.cards[-1]}"
     extra, missing = Counter(cards) - Counter(deck.cards), Counter(deck.cards) - Counter(cards)
-    faults = [f"{len(cards)} cards, not {len(deck.cards)}"] if len(cards) != len(deck.cards) else []
+    faults = [f"{counted(len(cards), 'cards')}, not {len(deck.cards)}"] if len(cards) != len(deck.cards) else []
     faults += [f"given twice or too often: {_listed(extra)}"] if extra else []
     faults += [f"missing: {_listed(missing.elements())}"] if missing else []
     return "; ".join(faults) + ". A deal is the whole deck, face-down cards too"

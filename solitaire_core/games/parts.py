@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from solitaire_core.engine.loops import Deal, State
-from solitaire_core.stats.objectives import Stake
 from solitaire_core.strategies.catalogue import Variant
 from solitaire_core.strategies.rulebook import Rule
 
@@ -85,7 +84,6 @@ class Parts(NamedTuple):
     features: Features | None = None
     deal_forms: Mapping[str, DealForm] = {}
     read_position: Callable[[str], State] | None = None
-    stake: Stake | None = None
     published: Sequence[Published] = ()
     caveat: str = ""  # to print beside the published figures
     variations: Callable[[], list[Variation]] | None = None

@@ -35,3 +35,8 @@ def stored_game(name: str, version: int, variant: Mapping[str, Any]) -> Game:
     if (game.version, game.variant) != (version, variant):
         raise InputError(f"These results are of another version or variant than {game}.")
     return game
+
+
+def kind_of(variant: str) -> type[Game] | None:
+    """From a game's text, as results hold it."""
+    return next((kind for kind in GAMES.values() if kind.title == variant.partition(",")[0]), None)

@@ -9,23 +9,28 @@ import re
 import threading
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from types import FunctionType
 from typing import Any
 
 from solitaire_core.engine.callbacks import Callback, DoesNotCompile
+from solitaire_core.engine.cards import Card
 from solitaire_core.engine.loops import State
 from solitaire_core.engine.runaway import LIMIT, Runaway
 from solitaire_core.errors import InputError, one_of, plain_name, shorten
 from solitaire_core.files import reading
 from solitaire_core.games.base import Game
 from solitaire_core.games.parts import Features
-from solitaire_core.playing.rule_code import fault_at, fingerprint_of, frozen
+from solitaire_core.playing import fingerprints
+from solitaire_core.playing.rule_code import fault_at, frozen
 from solitaire_core.strategies.rulebook import Rule
 
 _callbacks: dict[tuple[str, str], Callback] = {}  # kept for good: plans hold their addresses
+_latest: dict[tuple[str, str], str] = {}  # by game and name
 _compiling = threading.Lock()
+_ALLOWED = "Keep to numbers, tuples, lists, `if` and `for`."
 
 
 def _features(game: Game) -> Features:
@@ -34,12 +39,30 @@ def _features(game: Game) -> Features:
     return game.parts.features
 
 
+def _in_plain_words(message: str, fields: Sequence[str]) -> str:
+    """Numba's reason for not compiling a rule."""
+    if message.startswith("it must return"):
+        return f"{message}."
+    if found := re.search(r"Unknown attribute '(\w+)' of type (\w+)", message):
+        known = {"Card": Card._fields, "Move": fields}.get(found[2])
+        return f"there is no `{found[1]}` here." + (f" Choose from: {', '.join(known)}." if known else "")
+    if re.search(r">>> (?!getitem|static_getitem)\w+\((.*, )?Card\(", message):
+        return "a card is not a number or a text. Use its rank, suit or red, as in move.card.rank >= 7."
+    if found := re.search(r"Untyped global name '(\w+)'|>>> ([a-z]\w\w+)\(", message):
+        return f"a rule cannot use `{found[1] or found[2]}` in this way. {_ALLOWED}"
+    return f"this line mixes kinds of value, or does something that cannot be compiled. {_ALLOWED}"
+
+
 class OwnTest:
     """A user's function. It pickles as Python, and each process compiles it once."""
 
     def __init__(self, game: Game, name: str, function: FunctionType) -> None:
         self.game, self.name, self.function = game, name, frozen(name, function)
-        self.fingerprint = fingerprint_of(self.function)
+        self.bytecode = fingerprints.of_bytecode(self.function)
+
+    def is_superseded(self) -> bool:
+        """Whether a rule of this name has since been defined with other code."""
+        return _latest.get((self.game.name, self.name), self.bytecode) != self.bytecode
 
     def _fault(self, line: int | None, problem: str) -> InputError:
         return fault_at(self.name, self.function.__code__, line, problem)
@@ -49,7 +72,7 @@ class OwnTest:
 
     def _callback(self) -> Callback:
         with _compiling:
-            key = self.game.name, self.fingerprint
+            key = self.game.name, self.bytecode
             if key not in _callbacks:
                 _callbacks[key] = self._compile()
             return _callbacks[key]
@@ -60,11 +83,7 @@ class OwnTest:
             return Callback(self.function, describe, state)
         except DoesNotCompile as error:
             message, line = error.args
-        reason = next(text for text in message.splitlines() if text.strip() and not text.startswith("Failed in"))
-        if field := re.search(r"Unknown attribute '(\w+)' of type (\w+)", message):
-            known = ("rank", "suit", "red") if field[2] == "Card" else getattr(describe(state, 0), "_fields", ())
-            reason = f"there is no `{field[1]}` here. Choose from: {', '.join(known)}"
-        raise self._fault(line, f"it does not compile: {shorten(reason.strip(), 260)}")
+        raise self._fault(line, _in_plain_words(message, getattr(describe(state, 0), "_fields", ())))
 
     def warn_of_a_doubtful_answer(self) -> None:
         callback = self._callback()
@@ -123,8 +142,13 @@ def rule(
         test = OwnTest(plain, title, function)
         test.warn_of_a_doubtful_answer()  # this compiles it, so a mistake shows in the cell that made it
         description = " ".join((function.__doc__ or title.replace("_", " ")).split())
-        fingerprint = f"{code}-{test.fingerprint}"
-        return Rule(title, description, code, test, reads_deck=True, game=kind.name, fingerprint=fingerprint)
+        _latest[kind.name, title] = test.bytecode
+        own = Rule(title, description, code, test, reads_deck=True, game=kind.name)
+        return replace(
+            own,
+            fingerprint=f"{code}-{fingerprints.of_source(test.function)}",
+            earlier_fingerprint=f"{code}-{test.bytecode}",
+        )
 
     return define
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from solitaire_core.engine.choices import NO_MOVE
 from solitaire_core.engine.loops import Deal, State
+from solitaire_core.errors import counted
 from solitaire_core.games.base import Game
 from solitaire_core.games.parts import Pile
 from solitaire_core.playing.player import Player
@@ -62,7 +63,7 @@ def record(player: Player, name: str, deal: Deal) -> Line:
     steps = steps_of(game, deal, moves)
     score = int(game.engine.kernels.score(steps[-1].state))
     won = score == game.winning_score
-    ending = f"Won, with {score} {game.score_name}."
+    ending = f"Won, with {counted(score, game.score_name)}."
     if not won:
-        ending = f"Lost, with {score} {game.score_name}. {drawing.why_lost(steps[-1].state)}"
+        ending = f"Lost, with {counted(score, game.score_name)}. {drawing.why_lost(steps[-1].state)}"
     return Line(name, drawing.suits, player.strategy, player.knew, steps, score, won, ending)

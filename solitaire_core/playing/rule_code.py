@@ -1,11 +1,13 @@
 """Reading the code of a user's rule: what it may not do, what it depends on, and whether it has changed."""
 
+import builtins
 import dis
-import hashlib
+import inspect
 import linecache
 import math
 import sys
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
 from types import BuiltinFunctionType, CodeType, FunctionType
@@ -36,6 +38,11 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
 
 def _refuse_endless_or_impure(name: str, code: CodeType) -> None:
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    if code.co_flags & inspect.CO_GENERATOR:
+        advice = "Put it in square brackets, as in any([top.red for top in move.tops])."
+        raise fault_at(
+            name, code, None, f"a rule cannot use a generator, which is a `for` within round brackets. {advice}"
+        )
     for step in steps:
         line = step.positions.lineno if step.positions else None
         if step.opname in _IMPURE:
@@ -73,27 +80,18 @@ def frozen(name: str, function: FunctionType, callers: tuple[FunctionType, ...] 
     for inner in _codes(code):
         _refuse_endless_or_impure(name, inner)
         for step, following in pairwise(dis.get_instructions(inner)):
-            if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__:
-                value, line = function.__globals__[step.argval], step.positions.lineno if step.positions else None
+            if step.opname != "LOAD_GLOBAL":
+                continue
+            used, line = step.argval, step.positions.lineno if step.positions else None
+            if used in function.__globals__:
+                value = function.__globals__[used]
                 names_a_suit = value is sys.modules["solitaire_core"] and following.argval in _SUITS
-                scope[step.argval] = value if names_a_suit else checked(step.argval, value, line)
+                scope[used] = value if names_a_suit else checked(used, value, line)
+            elif not hasattr(builtins, used):
+                close = get_close_matches(used, [*code.co_varnames, *function.__globals__], n=1)
+                advice = f"Did you mean `{close[0]}`?" if close else "Define it above the rule."
+                raise fault_at(name, code, line, f"`{used}` is not defined. {advice}")
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     closure = tuple(type(cell)(checked(used, cell.cell_contents, None)) for used, cell in cells)
     defaults = tuple(checked("a default", value, None) for value in function.__defaults__ or ())
     return FunctionType(code, scope, function.__name__, defaults or None, closure)
-
-
-def _essence(value: Any) -> Any:
-    """What decides a function's answers. Comments, docstrings and line numbers do not."""
-    if isinstance(value, CodeType):
-        steps = [step for step in dis.get_instructions(value) if step.opname != "NOP"]
-        return [(step.opname, _essence(step.argval)) for step in steps]
-    if isinstance(value, FunctionType):
-        used = [(key, _essence(item)) for key, item in sorted(value.__globals__.items()) if key[:2] != "__"]
-        cells = [_essence(cell.cell_contents) for cell in value.__closure__ or ()]
-        return _essence(value.__code__), used, cells, value.__defaults__
-    return sorted(map(repr, value)) if isinstance(value, frozenset) else getattr(value, "__name__", repr(value))
-
-
-def fingerprint_of(function: FunctionType) -> str:
-    return hashlib.sha256(repr(_essence(function)).encode()).hexdigest()[:16]

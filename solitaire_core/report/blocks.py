@@ -10,7 +10,11 @@ import pandas as pd
 from solitaire_core.report import words
 from solitaire_core.report.results import Row
 from solitaire_core.stats.figures import WITHIN_NOISE
-from solitaire_core.stats.objectives import MEAN_SCORE, Objective, Stake
+from solitaire_core.stats.intervals import CONFIDENCE
+from solitaire_core.stats.objectives import MEAN_SCORE, Objective, Return, Stake
+from solitaire_core.stats.planning import bankroll_of
+
+_SESSION = 100  # games
 
 
 @dataclass
@@ -30,18 +34,16 @@ class Code:
 
 @dataclass
 class Link:
-    """In a table's cell."""
-
     label: str
     target: str
 
 
 @dataclass
-class Links:
-    """To files that only the page links to: the Markdown twin may be kept without them."""
+class Page:
+    """Another page, folded into this one. The Markdown twin leaves it out."""
 
-    heading: str
-    targets: dict[str, str]  # by label
+    label: str
+    html: str
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Table:
     rows: Iterable[Sequence[object]]
 
 
-Block = Heading | Paragraph | Code | Links | Figure | Table
+Block = Heading | Paragraph | Code | Link | Page | Figure | Table
 Blocks = Iterator[Block]
 Cell = str | Callable[[Row], object]  # a format string over a row's values, or a function of the row
 
@@ -70,17 +72,36 @@ def table_of(frame: pd.DataFrame, columns: Mapping[str, Cell]) -> Table:
     return Table(list(columns), [[text(cell, row) for cell in columns.values()] for row in frame.to_dict("records")])
 
 
+def _level(table: pd.DataFrame) -> str:
+    return f"({words.percent(_confidence(table))} interval)"
+
+
+def _confidence(table: pd.DataFrame) -> float:
+    return table["confidence"].iloc[0] if "confidence" in table else CONFIDENCE
+
+
 def rates_table(rates: pd.DataFrame) -> Table:
-    figures: dict[str, Cell] = {"Win rate (95% interval)": words.rate, "Mean score (95% interval)": words.mean}
-    return table_of(rates, {"Strategy": "{strategy}", "Knew": "{knew}", "Deals": "{games:,}", **figures})
+    figures: dict[str, Cell] = {f"Win rate {_level(rates)}": words.rate, f"Mean score {_level(rates)}": words.mean}
+    return table_of(rates, {"Strategy": "{strategy}", **figures, "Deals": "{games:,}", "Knew": "{knew}"})
 
 
 def gains_table(gains: pd.DataFrame, objective: Objective) -> Table:
-    columns: dict[str, Cell] = {"Strategy": "{strategy}", "Minus": "{baseline}"}
-    columns["Difference (95% interval)"] = lambda row: words.difference(row, objective)
+    columns: dict[str, Cell] = {"Comparison": "{strategy} minus {baseline}"}
+    columns[f"Difference {_level(gains)}"] = lambda row: words.difference(row, objective)
+    columns |= {"Verdict": "{verdict}", "p (Holm)": lambda row: words.p_value(row["p_holm"])}
     if objective.is_a_share:
         columns |= {"Only it won": "{gained:,}", "Only it lost": "{lost:,}"}
-    return table_of(gains, {**columns, "p (Holm)": lambda row: words.p_value(row["p_holm"]), "Verdict": "{verdict}"})
+    return table_of(gains, columns)
+
+
+def paired_differences(gains: pd.DataFrame, objective: Objective) -> Blocks:
+    yield Heading(f"Paired differences in {objective.label}")
+    yield Paragraph(
+        f"Each pair is compared deal by deal, with {objective.test}. The p-values are corrected for their number, and "
+        f'"{WITHIN_NOISE}" means that these deals show no difference.'
+    )
+    yield gains_table(gains, objective)
+    yield Figure("differences", "Paired differences", lambda plots: plots.differences(gains, objective=objective.name))
 
 
 def returns_table(rates: pd.DataFrame, stake: Stake) -> Table:
@@ -88,18 +109,37 @@ def returns_table(rates: pd.DataFrame, stake: Stake) -> Table:
         _, low, high = words.scaled(row, MEAN_SCORE.columns, stake.pay)
         return "above it" if low > stake.cost else "below it" if high < stake.cost else WITHIN_NOISE
 
-    figures: dict[str, Cell] = {"Mean return (95% interval)": lambda row: words.dollars(row, stake)}
+    figures: dict[str, Cell] = {f"Mean return {_level(rates)}": lambda row: words.dollars(row, stake)}
     return table_of(
-        rates, {"Strategy": "{strategy}", "Deals": "{games:,}", **figures, "Against the stake": against_stake}
+        rates, {"Strategy": "{strategy}", **figures, "Against the stake": against_stake, "Deals": "{games:,}"}
     )
 
 
-def paired_differences(gains: pd.DataFrame, objective: Objective) -> Blocks:
-    yield Heading(f"Paired differences in {objective.label}")
-    yield Paragraph(
-        f"Each pair is compared deal by deal, with {objective.test}. The p-values are corrected for their number."
-    )
-    yield gains_table(gains, objective)
-    if noisy := gains["baseline"][gains["verdict"] == WITHIN_NOISE].tolist():
-        yield Paragraph(f"The difference from {' and from '.join(noisy)} is within noise: these deals do not show one.")
-    yield Figure("differences", "Paired differences", lambda plots: plots.differences(gains, objective=objective.name))
+def returns(rates: pd.DataFrame, scores: pd.DataFrame, score_gains: pd.DataFrame | None, stake: Stake) -> Blocks:
+    objective, by_name = Return(stake=stake), scores.set_index("strategy")
+    paid = {
+        dollars: stake.pay * rates[score].astype(float)
+        for dollars, score in zip(objective.columns, MEAN_SCORE.columns, strict=True)
+    }
+    yield Heading(objective.label)
+    yield Paragraph(f"A game costs ${stake.cost}, and pays ${stake.pay} for each point of the score.")
+    yield returns_table(rates, stake)
+    yield Figure("returns", "Mean returns", lambda plots: plots.returns(rates.assign(**paid), stake=stake.cost))
+    if score_gains is not None:
+        dollars = {
+            column: stake.pay * score_gains[column].astype(float) for column in ("difference", "ci_low", "ci_high")
+        }
+        yield gains_table(score_gains.assign(**dollars), objective)
+    sessions = [
+        bankroll_of(by_name.loc[[name]], stake, _SESSION, _confidence(rates)).assign(strategy=name)
+        for name in rates["strategy"]
+    ]
+    bankroll = pd.concat(sessions)
+    yield Paragraph(f"A few wins bring much of the money, so a good mean is no promise. After {_SESSION} games:")
+    chance: dict[str, Cell] = {f"Chance of being ahead {_level(rates)}": lambda row: words.rate(row, "chance_ahead")}
+    profits: dict[str, Cell] = {
+        "Mean profit ($)": "{mean_profit:+,.0f}",
+        "Four times in five": "{worst_tenth:+,.0f} to {best_tenth:+,.0f}",
+    }
+    yield table_of(bankroll[bankroll["played"] == _SESSION], {"Strategy": "{strategy}", **chance, **profits})
+    yield Figure("bankroll", "The chance of being ahead", lambda plots: plots.bankroll(bankroll))

@@ -1,28 +1,41 @@
 """A report's files: one HTML page, its Markdown twin, the figures, and the tables as CSV."""
 
 import base64
+import html
 import io
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+import markupsafe
+
 from solitaire_core.files import writing
-from solitaire_core.report.blocks import Block, Figure, Link, Links
+from solitaire_core.report.blocks import Block, Figure, Link, Paragraph
 from solitaire_core.report.results import Tables
 
 PAGE, MARKDOWN = "index.html", "README.md"
+OPENING = "Solitaire Lab report"  # near the start of every page
+# The page links to no other file: JupyterLab would not serve one from within it.
+_WHERE_THE_REST_IS = (
+    'In this report\'s folder, "solitaire report ." writes index.html, and every table as CSV under tables/.'
+)
 
 
 def _png(figure: Figure) -> bytes:
-    from matplotlib import pyplot  # with seaborn, it takes a second to import
+    from solitaire_core.report import plots  # with seaborn, it takes a second to import
 
-    from solitaire_core.report import plots
-
-    with pyplot.ioff():
-        drawn, png = figure.draw(plots).figure, io.BytesIO()
-        drawn.savefig(png, format="png", dpi=110, metadata={"Software": None})
-        pyplot.close(drawn)
+    token, png = plots.new_figure.set(plots.Figure), io.BytesIO()
+    try:
+        figure.draw(plots).figure.savefig(png, format="png", dpi=110, metadata={"Software": None})
+    finally:
+        plots.new_figure.reset(token)
     return png.getvalue()
+
+
+def _unbroken(cell: object) -> str:
+    """A table's cell as HTML, in which an interval stays on one line."""
+    text = re.sub(r"\(\S+ to \S+\)", r"<span>\g<0></span>", html.escape(str(cell)))
+    return markupsafe.Markup(text)
 
 
 def _markdown_text(value: object) -> str:
@@ -42,6 +55,7 @@ def render(template: str, title: str, finding: str, blocks: Iterable[Block]) -> 
     environment.filters |= {
         "md": _markdown_text,
         "base64": lambda data: base64.b64encode(data).decode(),
+        "unbroken": _unbroken,
         "kind": lambda block: type(block).__name__,
     }
     return environment.get_template(f"{template}.jinja").render(title=title, finding=finding, blocks=blocks)
@@ -49,11 +63,10 @@ def render(template: str, title: str, finding: str, blocks: Iterable[Block]) -> 
 
 def report_files(title: str, finding: str, blocks: list[Block], tables: Tables) -> dict[str, bytes]:
     """The content of each file, by its path in the report's folder."""
-    paths = {name: f"tables/{writing.folder_name(name)}.csv" for name in tables}
-    outputs = {paths[name]: writing.csv_bytes(table) for name, table in tables.items()}
+    outputs = {f"tables/{writing.folder_name(name)}.csv": writing.csv_bytes(table) for name, table in tables.items()}
     for figure in (block for block in blocks if isinstance(block, Figure)):
         figure.png = outputs[f"figures/{figure.name}.png"] = _png(figure)
-    blocks = [*blocks, Links("Tables", {f"{name}.csv": path for name, path in paths.items()})]
+    blocks = [*blocks, Paragraph(_WHERE_THE_REST_IS)]
     outputs[MARKDOWN] = render("report.md", title, finding, blocks).encode()
     outputs[PAGE] = render("report.html", title, finding, blocks).encode()
     return outputs

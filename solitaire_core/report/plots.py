@@ -1,6 +1,9 @@
 """Plots. Each takes a DataFrame that the package returned, draws on `ax` or a new one, and returns it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,27 +11,48 @@ import seaborn as sns
 from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.colors import SymLogNorm
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from solitaire_core.errors import InputError, shorten
+from solitaire_core.report.words import percent
 from solitaire_core.stats.figures import WITHIN_NOISE
-from solitaire_core.stats.objectives import Objective, objective_named
-from solitaire_core.stats.runs import by_strategy, counts_of, need
+from solitaire_core.stats.objectives import MEAN_SCORE, Objective, Return, Stake, objective_named
+from solitaire_core.stats.runs import need, score_counts
 
-__all__ = ["differences", "effort", "firing", "positions", "progress", "rule_worth", "scores", "stranded", "win_rates"]
+__all__ = [
+    "bankroll",
+    "differences",
+    "effort",
+    "firing",
+    "positions",
+    "progress",
+    "returns",
+    "rule_worth",
+    "scores",
+    "stranded",
+    "win_rates",
+]
 
 PALETTE = sns.color_palette("colorblind")
+# A report swaps in plain figures: going through pyplot would change whether a notebook shows its own plots.
+new_figure: ContextVar[Callable[..., Figure]] = ContextVar("new_figure", default=pyplot.figure)
 _GREY = "0.6"
+_RINGED = {"s": 80, "facecolors": "none", "edgecolors": PALETTE[3], "zorder": 4}
 _CHANGE = ["difference", "ci_low", "ci_high", "verdict"]
 
 
 def _axes(ax: Axes | None, rows: int = 0, width: float = 7.5) -> Axes:
-    if ax is None:
-        height = 1.1 + (0.42 if rows < 8 else 0.23) * rows if rows else 3.6
-        with sns.axes_style("whitegrid"):
-            _, ax = pyplot.subplots(figsize=(width, height), layout="constrained")
-    return ax
+    if ax is not None:
+        return ax
+    height = 1.1 + (0.42 if rows < 8 else 0.23) * rows if rows else 3.6
+    with sns.axes_style("whitegrid"):
+        return new_figure.get()(figsize=(width, height), layout="constrained").subplots()
+
+
+def _level(table: pd.DataFrame) -> str:
+    return percent(table["confidence"].iloc[0] if "confidence" in table else None)
 
 
 def _plain(texts: Iterable[object]) -> list[str]:
@@ -39,7 +63,10 @@ def _plain(texts: Iterable[object]) -> list[str]:
 def _objective(table: pd.DataFrame, otherwise: str = "win_rate") -> Objective:
     if "objective" in table and table["objective"].nunique() > 1:
         raise InputError("This table mixes win rates with mean scores. Plot them one at a time.")
-    return objective_named(table["objective"].iloc[0] if "objective" in table else otherwise)
+    name = table["objective"].iloc[0] if "objective" in table else otherwise
+    if name.endswith("_return"):
+        return Return(stake=Stake(name.removesuffix("_return").capitalize(), cost=0, pay=1))
+    return objective_named(name)
 
 
 def _intervals(
@@ -53,6 +80,11 @@ def _intervals(
     ax.set_ylim(len(places) - 0.4, -0.7)
 
 
+def _captions(ax: Axes, values: Iterable[float], captions: Iterable[str]) -> None:
+    for place, (value, caption) in enumerate(zip(values, captions, strict=True)):
+        ax.annotate(caption, (value, place), (0, 5), textcoords="offset points", ha="center", fontsize=9)
+
+
 def win_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `win_rates`. Where the players knew different things, each label says what."""
     need(rates, ["strategy", "win_rate", "ci_low", "ci_high"], "win_rates")
@@ -62,11 +94,10 @@ def win_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
         labels = labels + "\nknew " + rates["knew"].astype(str)
     _intervals(ax, labels, rates["win_rate"], rates["ci_low"], rates["ci_high"])
     captions = rates["caption"] if "caption" in rates else rates["win_rate"].map("{:.2%}".format)
-    for place, (value, caption) in enumerate(zip(rates["win_rate"], captions, strict=True)):
-        ax.annotate(caption, (value, place), (0, 5), textcoords="offset points", ha="center", fontsize=9)
+    _captions(ax, rates["win_rate"], captions)
     ax.margins(x=0.12)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_xlabel("Win rate, with 95% interval")
+    ax.set_xlabel(f"Win rate, with {_level(rates)} interval")
     return ax
 
 
@@ -76,7 +107,7 @@ def _changes(ax: Axes, labels: Iterable[object], table: pd.DataFrame, objective:
     )
     _intervals(ax, labels, values, low, high, clear=table["verdict"] != WITHIN_NOISE)
     ax.axvline(0, color="0.2", linewidth=1)
-    ax.set_xlabel(f"{what.format(objective.difference_label)}\n95% intervals; grey is within noise")
+    ax.set_xlabel(f"{what.format(objective.difference_label)}\n{_level(table)} intervals; grey is within noise")
 
 
 def differences(comparison: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate") -> Axes:
@@ -90,10 +121,7 @@ def differences(comparison: pd.DataFrame, ax: Axes | None = None, objective: str
 
 def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> Axes:
     """The histogram of scores, from `simulate`."""
-    need(runs, ["strategy", "score"], "simulate")
-    checked = pd.concat(by_strategy(runs.assign(won=False)).values())
-    by_score = checked.assign(games=counts_of(checked)).groupby(["strategy", "score"], observed=True, sort=False)
-    ax, counts = _axes(ax), by_score["games"].sum().reset_index()
+    counts, ax = score_counts(runs), _axes(ax)
     counts["strategy"] = _plain(counts["strategy"])
     sns.histplot(
         counts, x="score", weights="games", hue="strategy", discrete=True, stat="probability", common_norm=False,
@@ -108,34 +136,60 @@ def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> 
 def progress(trials: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate", maximize: bool = True) -> Axes:
     """From a search's `tables["trials"]`. The worst of the dropped trials lie outside the frame."""
     need(trials, ["trial", "finished", "value"], "search(...).tables['trials']")
-    measure, maximize = _objective(trials, objective), trials["maximize"].iloc[0] if "maximize" in trials else maximize
+    is_own = "games" not in trials  # a user's own study, whose values may be of anything
+    measure = MEAN_SCORE if is_own else _objective(trials, objective)
+    maximize = trials["maximize"].iloc[0] if "maximize" in trials else maximize
     ax, finished, dropped = _axes(ax), trials[trials["finished"]], trials[~trials["finished"]]
     best = finished["value"].cummax() if maximize else finished["value"].cummin()
-    if len(dropped):
-        ax.scatter(
-            dropped["trial"], dropped["value"], s=6, color="0.75", linewidth=0, label="dropped early (a rough estimate)"
-        )
-    ax.scatter(
-        finished["trial"], finished["value"], s=14, color=PALETTE[0], zorder=3, label="played every training deal"
-    )
-    ax.step(
-        [*finished["trial"], trials["trial"].max()],
-        [*best, best.iloc[-1]],
-        where="post",
-        color=PALETTE[1],
-        label="best so far",
-    )
+    marks: dict[str, tuple[pd.DataFrame, dict[str, Any]]] = {
+        "dropped early (a rough estimate)": (dropped, {"s": 6, "color": "0.75", "linewidth": 0}),
+        "played to the end": (finished, {"s": 14, "color": PALETTE[0], "zorder": 3}),
+        "handed to the search": (trials[trials.get("handed", trials["trial"] < 0)], _RINGED),
+    }
+    for label, (rows, style) in marks.items():
+        if len(rows):
+            ax.scatter(rows["trial"], rows["value"], label=label, **style)
+    ends = [*finished["trial"], trials["trial"].max()]
+    ax.step(ends, [*best, best.iloc[-1]], where="post", color=PALETTE[1], label="best so far")
     low, high = finished["value"].min(), finished["value"].max()
     room = 0.3 * max(high - low, 0.02 * abs(high), 1e-4)
-    ax.set(
-        ylim=(low - room, high + room),
-        xlabel="Trial",
-        ylabel=f"{measure.label.capitalize()} on training deals",
-    )
+    label = "Your study's first objective" if is_own else f"{measure.label.capitalize()} on training deals"
+    ax.set(ylim=(low - room, high + room), xlabel="Trial", ylabel=label)
     if measure.is_a_share:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, fontsize=9)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, fontsize=9)
+    return ax
+
+
+def returns(rates: pd.DataFrame, ax: Axes | None = None, stake: float | None = None) -> Axes:
+    """From `win_rates` of a game that is played for money. A line marks the `stake`."""
+    need(rates, ["strategy"], "win_rates")
+    if not (name := next((column for column in rates if str(column).endswith("_return")), None)):
+        raise InputError("These rates have no return: they are not of a game that is played for money.")
+    measure, ax = _objective(pd.DataFrame(), name), _axes(ax, len(rates))
+    values, low, high = (rates[column] for column in measure.columns)
+    _intervals(ax, rates["strategy"], values, low, high)
+    _captions(ax, values, values.map(r"\${:.2f}".format))
+    if stake is not None:
+        ax.axvline(stake, color="0.2", linewidth=1)
+    ax.margins(x=0.12)
+    ax.set_xlabel(
+        f"{measure.label} in dollars, with {_level(rates)} interval" + "; the line is the stake" * (stake is not None)
+    )
+    return ax
+
+
+def bankroll(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """From `bankroll`: the chance of being ahead, by the number of games played."""
+    need(table, ["strategy", "played", "chance_ahead", "ci_low", "ci_high"], "bankroll")
+    ax = _axes(ax)
+    for colour, (name, rows) in zip(cycle(PALETTE), table.groupby("strategy", sort=False), strict=False):
+        ax.plot(rows["played"], rows["chance_ahead"], color=colour, label=_plain([name])[0])
+        ax.fill_between(rows["played"], rows["ci_low"], rows["ci_high"], color=colour, alpha=0.2, linewidth=0)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="Games played", ylabel=f"Chance of being ahead, with {_level(table)} interval")
+    ax.legend(loc="lower right")
     return ax
 
 
@@ -233,7 +287,7 @@ def effort(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.errorbar(
         looking["effort"], looking["win_rate"], errors, marker="o", capsize=3, color=PALETTE[0], label="with look-ahead"
     )
-    ax.set(xscale="log", xlabel="Effort (samples for each choice)", ylabel="Win rate, with 95% interval")
+    ax.set(xscale="log", xlabel="Effort (samples for each choice)", ylabel=f"Win rate, with {_level(rates)} interval")
     ax.set_xticks(looking["effort"], looking["effort"].map("{:,}".format))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.yaxis.set_major_formatter(PercentFormatter(1))

@@ -17,7 +17,7 @@ from solitaire_core.stats.objectives import Objective, Stake, objective_named
 
 FORMAT, FILE = 2, "results.json"
 _LIMIT_MB = 2048
-_ALWAYS_THERE = {"win_rates", "scores", "trials", "validation"}
+_OF_A_STUDY = {"win_rates", "scores", "trials", "validation"}
 
 Tables = dict[str, pd.DataFrame]
 Row = Mapping[Any, Any]
@@ -42,6 +42,11 @@ class Results:
         return list(self.tables[table].to_dict("records"))
 
     @property
+    def is_a_study(self) -> bool:
+        """Or else a comparison, which had no search."""
+        return self.facts["kind"] == "study"
+
+    @property
     def objective(self) -> Objective:
         return objective_named(self.facts["objective"], self.facts["higher_is_better"])
 
@@ -57,7 +62,7 @@ class Results:
     def load(cls, folder: Path) -> "Results":
         path = folder / FILE
         if not path.is_file():
-            raise InputError(f"There are no results in {folder}. Run the study first, or give its folder as --out.")
+            raise InputError(f"There are no results in {folder}. Run the study first, or give its folder.")
         stored = reading.parse_table(reading.read_text(path, _LIMIT_MB), path, "JSON", exact_keys=True)
         number = stored.get("format") if isinstance(stored, dict) else None
         if number != 1:
@@ -65,7 +70,7 @@ class Results:
         with blaming(path):
             stored = upgrades.from_format_1(stored) if number == 1 else stored
             results = cls(stored["facts"], stored["tables"])
-            if missing := _ALWAYS_THERE - set(results.tables):
+            if missing := (_OF_A_STUDY if results.is_a_study else {"win_rates"}) - set(results.tables):
                 raise KeyError(min(missing))
         return results
 
@@ -77,4 +82,4 @@ def blaming(path: Path) -> Iterator[None]:
         yield
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else shorten(str(error), 100)
-        raise InputError(f"{path} is damaged ({cause}). Delete it and run the study again to rewrite it.") from None
+        raise InputError(f"{path} is damaged ({cause}). Delete it, and repeat the run that wrote it.") from None

@@ -11,10 +11,11 @@ def _with_columns(table: dict[str, Any], **constants: object) -> dict[str, Any]:
 
 
 def from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """The stake had no name, and tables did not know their objective."""
+    """Only studies had results, the stake had no name, and tables did not know their objective."""
     facts, tables = dict(stored["facts"]), dict(stored["tables"])
     amounts = facts.pop("vegas")
     facts["stake"] = amounts and ["Vegas", *amounts]
+    facts |= {"kind": "study", "own_descriptions": {}}
     maximize = objective_named(facts["objective"], facts["higher_is_better"]).higher_is_better
     tables["trials"] = _with_columns(tables["trials"], objective=facts["objective"], maximize=maximize)
     return {"format": 2, "facts": facts, "tables": tables}

@@ -2,8 +2,10 @@
 
 import math
 
+from solitaire_core.errors import headline
 from solitaire_core.report.results import Results, Row
 from solitaire_core.stats.figures import WITHIN_NOISE
+from solitaire_core.stats.intervals import CONFIDENCE
 from solitaire_core.stats.objectives import MEAN_SCORE, WIN_RATE, Objective, Stake
 
 _DIFFERENCE = ("difference", "ci_low", "ci_high")
@@ -49,6 +51,10 @@ def rule_label(row: Row) -> str:
     return f"{number}{row['rule']}{' (remembers)' if row['remembers'] else ''}"
 
 
+def percent(confidence: float | None) -> str:
+    return f"{100 * (confidence or CONFIDENCE):g}%"
+
+
 def p_value(value: float) -> str:
     return "< 0.0001" if value < 1e-4 else f"{value:.2g}"
 
@@ -77,7 +83,7 @@ def finding(results: Results) -> str:
     elif stake := results.stake:
         verb, unit, size = "returns", "", interval(*scaled(gain, _DIFFERENCE, stake.pay), "+.2f", " dollars")
         theirs, ours = (f"${stake.pay * row[objective.name]:.2f}" for row in (baseline, best))
-    setting = f"On {best['games']:,} fresh deals of {facts['description']}"
+    setting = f"On {best['games']:,} fresh deals of {headline(facts['description'])}"
     if best["definition"] == baseline["definition"]:
         return f"{setting}, {facts['baseline']} {verb} {theirs}{unit}, and the search found nothing better."
     return (

@@ -1,96 +1,145 @@
-"""Proposing the next strategy. A proposal depends only on the seed and the trials so far, so it repeats."""
+"""Optuna samplers that know a space of strategies, and so repeat none.
 
+A proposal depends only on the seed and the trials so far, so a search repeats however often it is stopped.
+"""
+
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 from random import Random
+from typing import Any
 
 import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution
+from optuna.study import Study, StudyDirection
 from optuna.trial import FrozenTrial, TrialState
 
 from solitaire_core.searching.spaces import Space, playing_key
-from solitaire_core.searching.storage import quiet_optuna
-from solitaire_core.stats.objectives import Direction
 from solitaire_core.strategies.strategy import Strategy
 
+Distributions = dict[str, BaseDistribution]
 SECOND_STEP = 0.7  # the share of the local sampler's proposals that change two things
 _TRIES = 2000  # repeats in a row after which a space counts as used up
 
 
-def distributions(space: Space) -> dict[str, BaseDistribution]:
+def distributions(space: Space) -> Distributions:
     return {name: FloatDistribution(low, high) for name, (low, high) in space.ranges().items()}
 
 
-class Sampler:
-    """The local sampler: the best strategy so far, with a rule or two moved or a weight or two nudged."""
-
-    races = True
-
-    def __init__(self, space: Space, starts: Sequence[Strategy], direction: Direction) -> None:
-        self.space, self.starts, self.direction = space, [space.nearest(start) for start in starts], direction
-        self.tried: set[str] = set()
-
-    def learn(self, trial: FrozenTrial, strategy: Strategy) -> None:
-        self.tried.add(playing_key(strategy))
-
-    def propose(self, best: Strategy | None, claimed: set[str], random: Random) -> Strategy | None:
-        """A strategy that nobody has tried or is trying, or None if none can be found."""
-        for source in (self.starts, self._suggestions(best or self.starts[0], random)):
-            for strategy in source:
-                key = playing_key(strategy)
-                if key not in self.tried and key not in claimed:
-                    return strategy
-        return None
-
-    def _suggestions(self, best: Strategy, random: Random) -> Iterator[Strategy]:
-        for repeats in range(_TRIES):
-            yield self.space.neighbour(best, random, 1 + (random.random() < SECOND_STEP) + repeats // 20)
+def neighbours(space: Space, strategy: Strategy, random: Random) -> Iterator[Strategy]:
+    """One or two changes away at first, and further as the near ones run out."""
+    for repeats in range(_TRIES):
+        yield space.neighbour(strategy, random, 1 + (random.random() < SECOND_STEP) + repeats // 20)
 
 
-class RandomSampler(Sampler):
-    def _suggestions(self, best: Strategy, random: Random) -> Iterator[Strategy]:
+class SpaceSampler(optuna.samplers.BaseSampler):
+    """It tries `home` first. With several objectives, it follows the first."""
+
+    def __init__(self, space: Space, home: Strategy, seed: int) -> None:
+        self.space, self.home, self.seed = space, space.nearest(home), seed
+        self.elsewhere: set[str] = set()  # what other processes are trying
+        self._for_other_parameters = optuna.samplers.RandomSampler(seed % 2**32)
+        self._begin("")
+
+    def _begin(self, study_name: str) -> None:
+        self._study_name = study_name
+        self._tried: set[str] = set()
+        self._learnt: set[int] = set()
+        self._best: tuple[float, int, int, Strategy] | None = None
+        self._first_unfinished, self._is_used_up = 0, False
+
+    @abstractmethod
+    def _suggestions(self, study: Study, trial: FrozenTrial, random: Random) -> Iterator[Strategy]: ...
+
+    @property
+    def best(self) -> Strategy:
+        return self._best[-1] if self._best else self.home
+
+    def _learn(self, study: Study) -> None:
+        """Each trial is read once, so that a proposal costs no more in a long study."""
+        if study.study_name != self._study_name:
+            self._begin(study.study_name)
+        sign = -1 if study.directions[0] == StudyDirection.MAXIMIZE else 1
+        for trial in study.get_trials(deepcopy=False)[self._first_unfinished :]:
+            if trial.state.is_finished() and trial.number not in self._learnt:
+                self._learnt.add(trial.number)
+                if trial.state != TrialState.FAIL and self.space.ranges().keys() <= trial.params.keys():
+                    strategy = self.space.from_params(trial.params)
+                    self._tried.add(playing_key(strategy))
+                    if trial.state == TrialState.COMPLETE:  # on a tie, the shorter and then the earlier
+                        entry = sign * trial.values[0], len(strategy.rules), trial.number, strategy
+                        self._best = min(self._best or entry, entry)
+        while self._first_unfinished in self._learnt:
+            self._first_unfinished += 1
+
+    def infer_relative_search_space(self, study: Study, trial: FrozenTrial) -> Distributions:
+        return {name: each for name, each in distributions(self.space).items() if not each.single()}
+
+    def sample_relative(self, study: Study, trial: FrozenTrial, search_space: Distributions) -> dict[str, Any]:
+        self._learn(study)
+        proposals = chain([self.home], self._suggestions(study, trial, Random(f"{self.seed} {trial.number}")))
+        keyed = ((playing_key(strategy), strategy) for strategy in proposals)
+        new = next((strategy for key, strategy in keyed if key not in self._tried and key not in self.elsewhere), None)
+        self._is_used_up = new is None
+        return self.space.to_params(new or self.best)
+
+    def sample_independent(
+        self, study: Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
+    ) -> Any:
+        return self._for_other_parameters.sample_independent(study, trial, param_name, param_distribution)
+
+    def after_trial(self, study: Study, trial: FrozenTrial, state: TrialState, values: Sequence[float] | None) -> None:
+        if self._is_used_up:
+            with suppress(RuntimeError):  # outside `optimize`, there is nothing to stop
+                study.stop()
+
+
+class LocalSampler(SpaceSampler):
+    """The best strategy so far, with a rule or two moved or a weight or two nudged."""
+
+    def _suggestions(self, study: Study, trial: FrozenTrial, random: Random) -> Iterator[Strategy]:
+        return neighbours(self.space, self.best, random)
+
+
+class RandomSampler(SpaceSampler):
+    def _suggestions(self, study: Study, trial: FrozenTrial, random: Random) -> Iterator[Strategy]:
+        spans = self.space.ranges()
         for _ in range(_TRIES):
-            yield self.space.from_params({name: random.uniform(*span) for name, span in self.space.ranges().items()})
+            yield self.space.rounded({name: random.uniform(*span) for name, span in spans.items()})
 
 
-class TPESampler(Sampler):
-    """Optuna's TPE. It is asked through a copy of the study in memory, as the journal takes no open trials."""
+class TPESampler(SpaceSampler):
+    """Optuna's TPE, nudged whenever it repeats a strategy, as it often does."""
 
-    def __init__(self, space: Space, starts: Sequence[Strategy], direction: Direction) -> None:
-        super().__init__(space, starts, direction)
-        with quiet_optuna():
-            self.copy = optuna.create_study(direction=direction)
-
-    def learn(self, trial: FrozenTrial, strategy: Strategy) -> None:
-        super().learn(trial, strategy)
-        self.copy.add_trial(trial)
-
-    def _suggestions(self, best: Strategy, random: Random) -> Iterator[Strategy]:
-        self.copy.sampler = optuna.samplers.TPESampler(seed=random.getrandbits(32), constant_liar=False)
-        asked = self.copy.ask(distributions(self.space))
-        with quiet_optuna():
-            self.copy.tell(asked, state=TrialState.FAIL)
-        suggested = self.space.from_params(asked.params)
-        yield suggested
-        yield from super()._suggestions(suggested, random)  # TPE often repeats an order
+    def _suggestions(self, study: Study, trial: FrozenTrial, random: Random) -> Iterator[Strategy]:
+        tpe = optuna.samplers.TPESampler(seed=random.getrandbits(32), constant_liar=False)
+        params = self.space.to_params(self.home)
+        together = tpe.sample_relative(study, trial, tpe.infer_relative_search_space(study, trial))
+        for name, each in self.infer_relative_search_space(study, trial).items():
+            params[name] = together[name] if name in together else tpe.sample_independent(study, trial, name, each)
+        yield (suggested := self.space.rounded(params))
+        yield from neighbours(self.space, suggested, random)
 
 
-class ExhaustiveSampler(Sampler):
-    """Every order that plays differently, each on all the training deals."""
+class ExhaustiveSampler(SpaceSampler):
+    """Every order that plays differently."""
 
-    races = False
+    def _begin(self, study_name: str) -> None:
+        super()._begin(study_name)
+        self._untried: dict[str, Strategy] = {}
+        for strategy in self.space.everything() if study_name else ():
+            self._untried.setdefault(playing_key(strategy), strategy)
 
-    def __init__(self, space: Space, starts: Sequence[Strategy], direction: Direction) -> None:
-        super().__init__(space, starts, direction)
-        self.untried: dict[str, Strategy] = {}
-        for strategy in space.everything():
-            self.untried.setdefault(playing_key(strategy), strategy)
-
-    def learn(self, trial: FrozenTrial, strategy: Strategy) -> None:
-        super().learn(trial, strategy)
-        self.untried.pop(playing_key(strategy), None)
-
-    def _suggestions(self, best: Strategy, random: Random) -> Iterator[Strategy]:
-        return iter(self.untried.values())
+    def _suggestions(self, study: Study, trial: FrozenTrial, random: Random) -> Iterator[Strategy]:
+        for key in self._tried & self._untried.keys():
+            del self._untried[key]
+        return iter(self._untried.values())
 
 
-SAMPLERS = {"local": Sampler, "tpe": TPESampler, "random": RandomSampler, "exhaustive": ExhaustiveSampler}
+SAMPLERS: dict[str, type[SpaceSampler]] = {
+    "local": LocalSampler,
+    "tpe": TPESampler,
+    "random": RandomSampler,
+    "exhaustive": ExhaustiveSampler,
+}

@@ -1,9 +1,14 @@
 """What a search is to do, already checked."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from optuna.samplers import BaseSampler
 
 from solitaire_core.engine.deals import SeededDeals
 from solitaire_core.games.base import Game
+from solitaire_core.searching.samplers import SAMPLERS
 from solitaire_core.searching.spaces import Space
 from solitaire_core.stats.objectives import Objective
 from solitaire_core.strategies.strategy import Order, Strategy
@@ -23,8 +28,13 @@ class Settings:
     seed: int
     race: tuple[int, ...]  # training deals played by the end of each stage
     trials: int
-    sampler: str
+    sampler: str | BaseSampler
     starts: tuple[Strategy, ...]  # tried first
+
+    def new_sampler(self) -> BaseSampler:
+        if isinstance(self.sampler, str):
+            return SAMPLERS[self.sampler](self.space, self.starts[0], self.seed)
+        return self.sampler
 
     def deals(self, use: str, count: int, test_number: int = 0) -> SeededDeals:
         return SeededDeals(count, self.seed, (1 + _USES.index(use) + test_number) * _STRETCH)
@@ -32,17 +42,25 @@ class Settings:
     def parse(self, text: str) -> Strategy:
         """A trial's strategy from its stored text."""
         by_token = {rule.token: rule for rule in self.space.rules}
-        return Order(tuple(by_token[token] for token in text.split())) if by_token else self.game.strategy(text)
+        if by_token.keys() >= set(text.split()):
+            return Order(tuple(by_token[token] for token in text.split()))
+        return self.game.strategy(text)
 
-    def identity(self) -> dict[str, object]:
-        """All that a trial's value depends on. Trials may share a study only if this is the same."""
+    def identity(self, stored: Mapping[str, Any] = {}) -> dict[str, object]:
+        """All that a trial's value depends on. Trials may share a study only if this is the same.
+
+        A rule's fingerprint is given in the form that a `stored` identity has it.
+        """
+        codes, own = stored.get("own_rules", {}), [rule for rule in self.space.rules if rule.fingerprint]
         return {
             "format": FORMAT,
             "game": self.game.name,
             "game_version": self.game.version,
             "variant": self.game.variant,
             "rules": self.space.describe(),
-            "own_rules": Order(self.space.rules).fingerprints,
+            "own_rules": {
+                rule.name: codes[rule.name] if rule.has_code(codes.get(rule.name)) else rule.fingerprint for rule in own
+            },
             "objective": self.objective.name,
             "seed": self.seed,
             "race": list(self.race),

@@ -1,16 +1,23 @@
 """The strategies that a search may try, and how each looks as Optuna parameters."""
 
 import math
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 from random import Random
 from typing import ClassVar
 
-from solitaire_core.errors import InputError
+from solitaire_core.errors import InputError, listed, one_of
+from solitaire_core.games.base import Game
+from solitaire_core.strategies import keys
+from solitaire_core.strategies.plans import MOST_RULES
 from solitaire_core.strategies.rulebook import Rule, Weight
+from solitaire_core.strategies.sources import RulesLike
 from solitaire_core.strategies.strategy import Order, Strategy, Weighting
+from solitaire_core.strategies.text import parse_rules
 
+Params = dict[str, float]
 Ranges = dict[str, tuple[float, float]]
 Rules = tuple[Rule, ...]
 MOST_LISTED = 500_000
@@ -76,18 +83,24 @@ class OrderSpace:
             middle.insert(random.randint(0, len(middle)), rule)
         return self._pinned(middle)
 
+    def pins(self) -> Params:
+        first = {rule.name: keys.FIRST_PIN + place for place, rule in enumerate(self.first)}
+        return first | {rule.name: keys.LAST_PIN + place for place, rule in enumerate(self.last)}
+
     def ranges(self) -> Ranges:
-        """A sort key for each free rule. A key above 1 leaves an optional rule out."""
-        return {rule.name: (0.0, 1.0) for rule in self.required} | {rule.name: (0.0, 2.0) for rule in self.optional}
+        required = {rule.name: keys.PLACED for rule in self.required}
+        optional = {rule.name: keys.MAY_BE_LEFT_OUT for rule in self.optional}
+        return required | optional | {name: (key, key) for name, key in self.pins().items()}
 
-    def to_params(self, strategy: Strategy) -> dict[str, float]:
+    def to_params(self, strategy: Strategy) -> Params:
         middle = self._middle(strategy)
-        keys = {rule.name: round((place + 0.5) / len(middle), 4) for place, rule in enumerate(middle)}
-        return {rule.name: keys.get(rule.name, 1.5) for rule in self.free}
+        placed = {rule.name: round((place + 0.5) / len(middle), 4) for place, rule in enumerate(middle)}
+        return {rule.name: placed.get(rule.name, keys.LEFT_OUT) for rule in self.free} | self.pins()
 
-    def from_params(self, params: dict[str, float]) -> Strategy:
-        ranked = sorted(self.free, key=lambda rule: params[rule.name])
-        return self._pinned([rule for rule in ranked if params[rule.name] <= 1] or ranked[:1])
+    def from_params(self, params: Params) -> Strategy:
+        return Order(keys.ordered({rule: float(params[rule.name]) for rule in self.rules}))
+
+    rounded = from_params
 
     def everything(self) -> Iterator[Strategy]:
         sizes = range(len(self.optional) + 1)
@@ -110,26 +123,69 @@ class WeightSpace:
     def ranges(self) -> Ranges:
         return {name: (weight.low, weight.high) for name, weight in self.weights.items()}
 
-    def to_params(self, strategy: Strategy) -> dict[str, float]:
+    def to_params(self, strategy: Strategy) -> Params:
         return dict.fromkeys(self.weights, 0.0) | dict(strategy.weights)
 
-    def from_params(self, params: dict[str, float]) -> Strategy:
-        spans = self.ranges().items()
-        weights = [(name, round(float(min(max(params[name], low), high)), 2)) for name, (low, high) in spans]
+    def pins(self) -> Params:
+        return {}
+
+    def from_params(self, params: Params) -> Strategy:
+        weights = [(name, float(params[name])) for name in self.weights]
         return Weighting(tuple([weight for weight in weights if weight[1]] or weights[:1]))
 
+    def rounded(self, params: Params) -> Strategy:
+        """Within the ranges, and short enough to read."""
+        spans = self.ranges().items()
+        return self.from_params({name: round(min(max(params[name], low), high), 2) for name, (low, high) in spans})
+
     def nearest(self, strategy: Strategy) -> Strategy:
-        return self.from_params(self.to_params(strategy))
+        return self.rounded(self.to_params(strategy))
 
     def neighbour(self, strategy: Strategy, random: Random, steps: int) -> Strategy:
         params = self.to_params(strategy)
         for name in random.choices(list(params), k=steps):
             span = self.weights[name].high - self.weights[name].low
             params[name] += random.gauss(0, span * random.choice((0.05, 0.1, 0.25)))
-        return self.from_params(params)
+        return self.rounded(params)
 
     def everything(self) -> Iterator[Strategy]:
         raise InputError("Weights cannot be listed one by one. Use sampler 'local'.")
 
 
 Space = OrderSpace | WeightSpace
+
+
+def _order_space(game: Game, lists: dict[str, RulesLike]) -> OrderSpace:
+    rules = {key: parse_rules(game.catalogue, given) for key, given in lists.items()}
+    named = [rule for each in rules.values() for rule in each]
+    if twice := [rule for rule in named if named.count(rule) > 1]:
+        places = " and ".join(key for key in rules if twice[0] in rules[key])
+        raise InputError(f"Rule {twice[0].name} is listed in both {places}. Keep it in one.")
+    rules.setdefault("order", tuple(rule for rule in game.strategy().rules if rule not in named))
+    rules.setdefault("optional", tuple(rule for rule in game.own_rules if rule not in named))
+    space = OrderSpace.of(rules["order"], rules["optional"], rules.get("first", ()), rules.get("last", ()))
+    if not 1 <= len(space.rules) <= MOST_RULES:
+        raise InputError(f"A study orders 1 to {MOST_RULES} rules, not {len(space.rules)}.")
+    if note := game.strategy(space.rules).note:
+        warnings.warn(f"This search: {note}", stacklevel=5)
+    return space
+
+
+def space_of(
+    game: Game,
+    order: RulesLike | None,
+    optional: RulesLike | None,
+    first: RulesLike,
+    last: RulesLike,
+    weights: Iterable[str] | None,
+) -> Space:
+    given = {"order": order, "optional": optional, "first": first, "last": last}
+    lists = {key: rules for key, rules in given.items() if rules is not None}
+    if not game.weights:
+        if weights is not None:
+            raise InputError(f"{game.title} has rules to order, not weights. List them as order and optional.")
+        return _order_space(game, lists)
+    if any(map(listed, lists.values())):
+        raise InputError(f"{game.title} has weights, not rules to order. List them as weights = [...].")
+    chosen = [one_of("weight", name, game.weights) for name in ([] if weights is None else listed(weights))]
+    return WeightSpace({name: weight for name, weight in game.weights.items() if name in chosen or not chosen})

@@ -7,7 +7,7 @@ small file under an OS lock, which dies with its process. So nothing is ever lef
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -15,10 +15,11 @@ from typing import IO, Any, NamedTuple
 
 import optuna
 from filelock import FileLock, Timeout
+from optuna.distributions import FloatDistribution, distribution_to_json
 from optuna.storages.journal import JournalFileBackend
 from optuna.trial import FrozenTrial
 
-from solitaire_core.errors import InputError, shorten
+from solitaire_core.errors import InputError, other_out, shorten, supply_rules
 from solitaire_core.files.reading import check_format
 from solitaire_core.searching.settings import Settings
 from solitaire_core.stats.objectives import Direction
@@ -32,7 +33,7 @@ _CHANGES = {"own_rules": "the code of own rule", "game_version": "the game's ver
 def _damaged(journal: Path) -> InputError:
     return InputError(
         f"{journal} is damaged before its last line, or is not a study's journal. "
-        "It was left as it is. Restore it from a copy, or start afresh with another --out."
+        f"It was left as it is. Restore it from a copy, or start afresh in {other_out()}."
     )
 
 
@@ -94,6 +95,35 @@ class _MendingLock:
         self.lock.release()
 
 
+class _Journal(JournalFileBackend):
+    """Version 0.1 gave pinned rules no parameters. They are added on reading, so that params tell the whole list."""
+
+    def __init__(self, path: str, lock: Any, pins: dict[str, float]) -> None:
+        super().__init__(path, lock)
+        self.pins = pins
+        self.spans = {name: distribution_to_json(FloatDistribution(key, key)) for name, key in pins.items()}
+
+    def read_logs(self, log_number_from: int) -> Generator[dict[str, Any]]:
+        for entry in super().read_logs(log_number_from):
+            if "games" in entry.get("user_attrs", {}):
+                entry["params"], entry["distributions"] = (
+                    self.pins | entry["params"],
+                    self.spans | entry["distributions"],
+                )
+            yield entry
+
+
+class StoppableStudy(optuna.Study):
+    """Optuna lets a callback or a sampler call `stop` only within its own loop. This one may be told within ours."""
+
+    is_stopped = False
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        with suppress(RuntimeError):
+            super().stop()
+
+
 @contextmanager
 def quiet_optuna() -> Iterator[None]:
     level = optuna.logging.get_verbosity()
@@ -119,7 +149,7 @@ class _Slot(NamedTuple):
 
 class Store:
     def __init__(self, folder: Path, settings: Settings) -> None:
-        identity, direction = settings.identity(), settings.objective.direction
+        direction = settings.objective.direction
         self.folder, self._locks = folder, folder.resolve() / ".locks"
         self._locks.mkdir(parents=True, exist_ok=True)
         journal = folder.resolve() / JOURNAL
@@ -129,7 +159,7 @@ class Store:
         mending: Any = _MendingLock(journal, self._lock)
         with self.exclusive(), quiet_optuna():
             try:
-                backend = JournalFileBackend(str(journal), mending)
+                backend = _Journal(str(journal), mending, settings.space.pins())
                 mending.acquire()
                 mending.release()
                 self._storage = optuna.storages.JournalStorage(backend)
@@ -137,9 +167,10 @@ class Store:
                 raise _damaged(folder / JOURNAL) from None
             if not self._storage.get_all_studies():
                 optuna.create_study(storage=self._storage, study_name=STUDY_NAME, direction=direction)
-            self.study = optuna.load_study(storage=self._storage, study_name=None)
+            self.study = StoppableStudy(STUDY_NAME, self._storage)
+            self.is_new = not self._storage.get_n_trials(0)
             self._id = self._storage.get_study_id_from_name(self.study.study_name)
-            self._check(identity, direction)
+            self._check(settings.identity(self.get("identity") or {}), direction)
 
     def _check(self, identity: dict[str, Any], direction: Direction) -> None:
         stored = self.get("identity")
@@ -150,12 +181,12 @@ class Store:
         if missing := [name for name in stored["own_rules"] if name not in identity["own_rules"]]:
             raise InputError(
                 f"The study in {self.folder} uses your rule {missing[0]}, which is missing. "
-                "Supply it again: own_rules=[...] in Python, or --rules my_rules.py."
+                f"Supply it again {supply_rules()}."
             )
         if changes := list(_differences(stored, identity)):
             raise InputError(
                 f"The study in {self.folder} cannot be resumed with other settings: {'; '.join(changes)}. "
-                "Change that back, or start afresh in another folder with --out."
+                f"Change that back, or start afresh in {other_out()}."
             )
 
     def exclusive(self) -> AbstractContextManager[object]:

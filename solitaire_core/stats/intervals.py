@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-ALPHA = 0.05
-Z = float(special.ndtri(1 - ALPHA / 2))
+CONFIDENCE = 0.95
 
 
 class Estimate(NamedTuple):
@@ -22,13 +21,18 @@ class Estimate(NamedTuple):
     p_value: float  # for a true value of 0
 
 
-def wilson(wins: int, games: int) -> tuple[float, float]:
-    centre = (wins + Z**2 / 2) / (games + Z**2)
-    half = Z * math.sqrt(wins * (games - wins) / games + Z**2 / 4) / (games + Z**2)
+def z_for(confidence: float) -> float:
+    return float(special.ndtri((1 + confidence) / 2))
+
+
+def wilson(wins: int, games: int, confidence: float = CONFIDENCE) -> tuple[float, float]:
+    z = z_for(confidence)
+    centre = (wins + z**2 / 2) / (games + z**2)
+    half = z * math.sqrt(wins * (games - wins) / games + z**2 / 4) / (games + z**2)
     return (centre - half if wins else 0.0), (centre + half if wins < games else 1.0)
 
 
-def mean_interval(values: ArrayLike, counts: ArrayLike) -> Estimate:
+def mean_interval(values: ArrayLike, counts: ArrayLike, confidence: float = CONFIDENCE) -> Estimate:
     """The mean of values that occur `counts` times, with its t interval and test."""
     values, counts = np.asarray(values, dtype=float), np.asarray(counts)
     games = int(counts.sum())
@@ -36,12 +40,12 @@ def mean_interval(values: ArrayLike, counts: ArrayLike) -> Estimate:
     if games < 2:
         return Estimate(mean, math.nan, math.nan, 1.0)
     error = math.sqrt(np.average((values - mean) ** 2, weights=counts) / (games - 1))
-    half = float(special.stdtrit(games - 1, 1 - ALPHA / 2)) * error
+    half = float(special.stdtrit(games - 1, (1 + confidence) / 2)) * error
     p_value = 2 * float(special.stdtr(games - 1, -abs(mean) / error)) if error else float(mean == 0)
     return Estimate(mean, mean - half, mean + half, p_value)
 
 
-def paired_interval(gained: int, lost: int, games: int) -> tuple[float, float]:
+def paired_interval(gained: int, lost: int, games: int, confidence: float = CONFIDENCE) -> tuple[float, float]:
     """Tango's (1998) score interval for a difference of paired rates. It holds up when wins are rare."""
     from scipy.optimize import brentq
 
@@ -49,7 +53,7 @@ def paired_interval(gained: int, lost: int, games: int) -> tuple[float, float]:
         b = -gained - lost + (2 * games - gained + lost) * difference
         lost_rate = (math.sqrt(max(b * b + 8 * games * lost * difference * (1 - difference), 0)) - b) / (4 * games)
         variance = games * (2 * lost_rate + difference * (1 - difference))
-        return gained - lost - games * difference + Z * math.sqrt(max(variance, 0))
+        return gained - lost - games * difference + z_for(confidence) * math.sqrt(max(variance, 0))
 
     def upper(gained: int, lost: int) -> float:
         estimate = (gained - lost) / games

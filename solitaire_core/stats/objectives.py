@@ -1,7 +1,8 @@
 """What a strategy can be judged by. Each objective knows its direction, its units and its test."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -41,8 +42,12 @@ class Objective(ABC):
         """For each game. Their mean is the objective."""
 
     @abstractmethod
-    def difference(self, pairs: pd.DataFrame) -> Estimate:
+    def difference(self, pairs: pd.DataFrame, confidence: float) -> Estimate:
         """A strategy's mean less its baseline's, on the same deals."""
+
+    @abstractmethod
+    def variances(self, pairs: pd.DataFrame, difference: float) -> tuple[float, float]:
+        """Of one deal's gap between such strategies: if they were equal, and if they differed by this much."""
 
     @property
     def sign(self) -> int:
@@ -70,10 +75,15 @@ class WinRate(Objective):
     def values(self, scores: np.ndarray, winning_score: int) -> np.ndarray:
         return (scores == winning_score).view(np.int8)
 
-    def difference(self, pairs: pd.DataFrame) -> Estimate:
+    def difference(self, pairs: pd.DataFrame, confidence: float) -> Estimate:
         games, (gained, lost) = int(counts_of(pairs).sum()), gained_and_lost(pairs)
-        low, high = intervals.paired_interval(gained, lost, games)
+        low, high = intervals.paired_interval(gained, lost, games, confidence)
         return Estimate((gained - lost) / games, low, high, intervals.exact_p_value(gained, lost))
+
+    def variances(self, pairs: pd.DataFrame, difference: float) -> tuple[float, float]:
+        """A difference needs at least that share of deals on which the two differ."""
+        differing = max(sum(gained_and_lost(pairs)) / int(counts_of(pairs).sum()), difference)
+        return differing, differing - difference**2
 
 
 class MeanScore(Objective):
@@ -85,14 +95,46 @@ class MeanScore(Objective):
     def values(self, scores: np.ndarray, winning_score: int) -> np.ndarray:
         return scores
 
-    def difference(self, pairs: pd.DataFrame) -> Estimate:
-        return intervals.mean_interval(pairs["score"].astype(float) - pairs["baseline_score"], counts_of(pairs))
+    def difference(self, pairs: pd.DataFrame, confidence: float) -> Estimate:
+        return intervals.mean_interval(self._gaps(pairs), counts_of(pairs), confidence)
+
+    def _gaps(self, pairs: pd.DataFrame) -> pd.Series:
+        return pairs["score"].astype(float) - pairs["baseline_score"]
+
+    def variances(self, pairs: pd.DataFrame, difference: float) -> tuple[float, float]:
+        gaps, counts = self._gaps(pairs), counts_of(pairs)
+        variance = float(np.average((gaps - np.average(gaps, weights=counts)) ** 2, weights=counts))
+        return variance, variance
+
+
+@dataclass(frozen=True)
+class Return(MeanScore):
+    """The mean score in dollars."""
+
+    stake: Stake = field(kw_only=True)
+    unit, difference_pattern = "dollars", "+.2f"
+
+    def __post_init__(self) -> None:
+        word = self.stake.name.lower()
+        object.__setattr__(self, "name", f"{word}_return")
+        object.__setattr__(self, "columns", (self.name, f"{word}_low", f"{word}_high"))
+
+    @property
+    def difference_columns(self) -> tuple[str, str, str]:
+        return self.name.replace("_return", "_difference"), *self.columns[1:]
+
+    @property
+    def label(self) -> str:
+        return f"{self.stake.name} return"
+
+    def _gaps(self, pairs: pd.DataFrame) -> pd.Series:
+        return self.stake.pay * super()._gaps(pairs)
 
 
 WIN_RATE, MEAN_SCORE = WinRate(), MeanScore()
 OBJECTIVES = (WIN_RATE, MEAN_SCORE)
 
 
-def objective_named(name: str, higher_scores_are_better: bool = True) -> Objective:
-    known = {objective.name: objective for objective in (WIN_RATE, MeanScore(higher_scores_are_better))}
+def objective_named(name: str, higher_scores_are_better: bool = True, returns: Iterable[Return] = ()) -> Objective:
+    known = {objective.name: objective for objective in (WIN_RATE, MeanScore(higher_scores_are_better), *returns)}
     return known[one_of("objective", name, known)]

@@ -184,6 +184,14 @@ def counts_of(rows: pd.DataFrame) -> np.ndarray:
     return rows["games"].to_numpy() if "games" in rows else np.ones(len(rows), dtype=np.int64)
 
 
+def score_counts(runs: pd.DataFrame) -> pd.DataFrame:
+    """The number of games that each strategy ended with each score."""
+    need(runs, ["strategy", "score"], "simulate")
+    rows = pd.concat(by_strategy(runs.assign(won=False)).values())
+    counted = rows.assign(games=counts_of(rows), strategy=rows["strategy"].astype(str))
+    return counted.groupby(["strategy", "score"], sort=False)["games"].sum().reset_index()
+
+
 def gained_and_lost(pairs: pd.DataFrame) -> tuple[int, int]:
     """The deals that only the strategy won, and that only its baseline won."""
     counts, won, baseline_won = counts_of(pairs), pairs["won"].to_numpy(bool), pairs["baseline_won"].to_numpy(bool)

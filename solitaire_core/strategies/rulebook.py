@@ -20,10 +20,14 @@ class Rule:
     within: tuple[int, ...] = ()  # wider rules: placed after one of them, it never fires
     game: str = ""  # for a user's rule
     fingerprint: str = ""  # of a user's rule's code
+    earlier_fingerprint: str = field(default="", compare=False)  # as version 0.1 made it
 
     def __getstate__(self) -> dict[str, Any]:
         """A worker has the built-in rules already, and their compiled code is slow to send."""
         return vars(self) | ({"test": None} if self.number else {})
+
+    def has_code(self, stored_fingerprint: object) -> bool:
+        return stored_fingerprint in (self.fingerprint, self.earlier_fingerprint)
 
     @property
     def token(self) -> str:

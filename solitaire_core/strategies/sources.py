@@ -8,12 +8,12 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from solitaire_core.errors import InputError, plain_name, shorten
+from solitaire_core.errors import InputError, plain_name, shorten, supply_rules
 from solitaire_core.files import reading
 from solitaire_core.strategies.catalogue import Catalogue
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Strategy
-from solitaire_core.strategies.text import SUPPLY, parse_lines, parse_listing
+from solitaire_core.strategies.text import parse_lines, parse_listing
 
 FORMAT = 1
 RulesLike = str | int | Rule | Iterable[str | int | Rule]
@@ -44,8 +44,8 @@ def _saved_strategy(catalogue: Catalogue, stored: dict[str, Any], path: Path) ->
         raise InputError("'own_rules' and 'variant' must be JSON objects.")
     for name, fingerprint in own.items():
         if not (rule := catalogue.find(name)):
-            raise InputError(f"it uses the rule {shorten(name)!r}, which is missing. {SUPPLY}")
-        if rule.fingerprint != fingerprint:
+            raise InputError(f"it uses the rule {shorten(name)!r}, which is missing. Supply it {supply_rules()}.")
+        if not rule.has_code(fingerprint):
             notes.append(f"The code of {name} has changed since {path.name} was saved.")
     if variant != catalogue.variant:
         settings = ", ".join(f"{key} {value}" for key, value in variant.items())

@@ -3,16 +3,16 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 
-from solitaire_core.errors import InputError, one_of, plain_name, shorten, unknown
+from solitaire_core.errors import InputError, one_of, phrased, plain_name, shorten, supply_rules, unknown
+from solitaire_core.strategies import keys
 from solitaire_core.strategies.catalogue import Catalogue
 from solitaire_core.strategies.lists import listed_rules, listed_weights, words_of
 from solitaire_core.strategies.plans import MOST_RULES
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Order, Strategy, Weighting
 
-SUPPLY = "If it is your own rule, supply it again: own_rules=[...] in Python, or --rules my_rules.py."
 _DEEPEST = 20
 
 
@@ -39,17 +39,17 @@ def _find_rule(catalogue: Catalogue, token: object) -> Rule:
         raise InputError(f"{getattr(token, '__name__', token)} is a plain function. Mark it with @sc.rule.")
     if rule := catalogue.find(str(token)):
         return rule
-    listing = f"`solitaire rules {catalogue.game}` lists them."
+    listing = phrased("sc.rules(game) lists them.", f"`solitaire rules {catalogue.game}` lists them.")
     if isinstance(token, Integral):
         last = max(rule.number or 0 for rule in catalogue.rules)
         raise InputError(f"{catalogue.title} has no rule {token}. Its rules are 1 to {last}; {listing}")
     if plain_name(str(token)) in catalogue.strategy_names:
         raise InputError(
             f"'{token}' is a whole strategy, so it cannot stand in a list of rules. "
-            "To play several, repeat --strategy, or in Python give a dict of them by name."
+            f"To play several, {phrased('give a dict of them by name', 'repeat --strategy')}."
         )
     names = [*(rule.name for rule in catalogue.rules), *catalogue.strategy_names]
-    raise unknown("rule or strategy", token, names, f"{listing} {SUPPLY}")
+    raise unknown("rule or strategy", token, names, f"{listing} If it is your own rule, supply it {supply_rules()}.")
 
 
 def parse_rules(catalogue: Catalogue, given: object) -> tuple[Rule, ...]:
@@ -94,7 +94,12 @@ def parse_listing(catalogue: Catalogue, given: object) -> Strategy:
     """Rules, or weights in a game that is played by them."""
     strategy: Strategy
     if catalogue.weights:
-        strategy = Weighting(_parse_weights(catalogue, given))
+        weights = _parse_weights(catalogue, given)
+        # A trial's parameters name every weight, and its strategy only those that count.
+        counting = tuple(weight for weight in weights if weight[1] or isinstance(given, str))
+        strategy = Weighting(counting or weights[:1])
+    elif isinstance(given, Mapping) and all(isinstance(key, Real) for key in given.values()):
+        strategy = Order(keys.ordered({_find_rule(catalogue, name): key for name, key in given.items()}))
     else:
         strategy = Order(parse_rules(catalogue, given))
     if not str(strategy):

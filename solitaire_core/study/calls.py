@@ -1,7 +1,10 @@
-"""The two ways to ask for a study: by arguments, and by a study file."""
+"""The ways to ask for a study: by arguments, by a study file, or for an Optuna study of the user's own."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
+
+import optuna
 
 from solitaire_core.experiments.cluster import Scheduler
 from solitaire_core.files.reading import FilePath
@@ -9,9 +12,18 @@ from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.sources import RulesLike, StrategyLike
 from solitaire_core.study.folder import report_folder
-from solitaire_core.study.run import SearchResult, run
-from solitaire_core.study.spec import SomeStrategies, Spec
+from solitaire_core.study.result import SearchResult
+from solitaire_core.study.run import finish_own_study, run
+from solitaire_core.study.spec import Callback, SomeStrategies, Spec
 from solitaire_core.study.study_file import load_spec
+
+
+def _spec(arguments: dict[str, Any]) -> Spec:
+    return Spec(**{name: value for name, value in arguments.items() if name in Spec.__dataclass_fields__})
+
+
+def _folder(out: FilePath | None) -> Path | None:
+    return None if out is None else Path(out).expanduser()
 
 
 @takes_a_game
@@ -23,7 +35,7 @@ def search(
     title: str = "",
     seed: int = 0,
     objective: str = Spec.objective,
-    sampler: str = Spec.sampler,
+    sampler: str | optuna.samplers.BaseSampler = Spec.sampler,
     order: RulesLike | None = None,
     optional: RulesLike | None = None,
     first: RulesLike = (),
@@ -42,16 +54,48 @@ def search(
     sections: Sequence[str] = (),
     margin: float = Spec.margin,
     efforts: Sequence[int] = (),
+    callbacks: Sequence[Callback] = (),
+    timeout: float | None = None,
     workers: int | None = None,
     scheduler: Scheduler = None,
 ) -> SearchResult:
     """Search for a better strategy, and test the winner on fresh deals.
 
-    The settings are a study file's, which docs/studies.md describes.
+    The settings are a study file's, which docs/studies.md describes. `sampler` may also be any Optuna sampler,
+    and `callbacks` and `timeout` are as in Optuna's `optimize`.
     With a folder as `out`, the study is kept there with its report, and the same call resumes it.
     """
-    settings = {name: value for name, value in locals().items() if name in Spec.__dataclass_fields__}
-    return run(Spec(**settings), None if out is None else Path(out).expanduser(), workers, scheduler)
+    return run(_spec(locals()), _folder(out), workers, scheduler)
+
+
+@takes_a_game
+def confirm(
+    game: Game,
+    study: optuna.Study,
+    *,
+    out: FilePath | None = None,
+    title: str = "",
+    seed: int = 0,
+    objective: str = Spec.objective,
+    baseline: StrategyLike = None,
+    compare: SomeStrategies = (),
+    finalists: int = Spec.finalists,
+    validation_games: int = Spec.validation_games,
+    test_games: int = Spec.test_games,
+    explain_games: int = Spec.explain_games,
+    lookahead_games: int = Spec.lookahead_games,
+    solve_games: int = Spec.solve_games,
+    sections: Sequence[str] = (),
+    margin: float = Spec.margin,
+    efforts: Sequence[int] = (),
+    workers: int | None = None,
+    scheduler: Scheduler = None,
+) -> SearchResult:
+    """Take the leaders of your own Optuna study through validation, test and report, as `search` does with its own.
+
+    The test is kept in the study's user attributes, so the same call gives it back and does not test again.
+    """
+    return finish_own_study(_spec(locals()), study, _folder(out), workers, scheduler)
 
 
 def run_study(

@@ -1,15 +1,14 @@
 """Which sections a study's report has, and in what order."""
 
-from solitaire_core.errors import InputError, one_of
+from solitaire_core.errors import InputError, listed, one_of
 from solitaire_core.report.blocks import Blocks
 from solitaire_core.report.results import Results
 from solitaire_core.study.sections import deals, limits, outcome, rules, search
-from solitaire_core.study.sections.base import OptionalSection, Section
-from solitaire_core.study.spec import Spec, listed
+from solitaire_core.study.sections.base import OptionalSection
+from solitaire_core.study.spec import Spec
 
 OF_THE_TEST = (outcome.WinRates(), outcome.BestStrategy())  # measured once, when a winner is chosen
 OF_THE_SEARCH = (search.Progress(), search.Ranking())
-_ALWAYS: tuple[Section, ...] = (*OF_THE_TEST, *OF_THE_SEARCH, outcome.Firing(), outcome.Scores(), outcome.Returns())
 _OPTIONAL: tuple[OptionalSection, ...] = (
     rules.RuleWorth(),
     rules.Positions(),
@@ -30,6 +29,12 @@ def switched_on(spec: Spec) -> list[OptionalSection]:
     return sections
 
 
-def blocks_of(results: Results) -> Blocks:
-    for section in (*_ALWAYS, *(each for each in _OPTIONAL if each.name in results.tables), search.Repeating()):
+def blocks_of(results: Results, examples: Blocks) -> Blocks:
+    figures = [outcome.WinRates(), outcome.Returns()]
+    opening = [search.HeadStart(), *(figures if results.objective.is_a_share else figures[::-1])]
+    usual = [outcome.Introductions(), outcome.BestStrategy(), *OF_THE_SEARCH, outcome.Firing(), outcome.Scores()]
+    for section in (*opening, *usual, *(each for each in _OPTIONAL if each.name in results.tables)):
+        yield from section.show(results)
+    yield from examples
+    for section in (outcome.Glossary(), search.Repeating()):
         yield from section.show(results)

@@ -6,19 +6,19 @@ import pandas as pd
 
 from solitaire_core.experiments.batch import Batch
 from solitaire_core.experiments.pool import Pool
+from solitaire_core.searching.own_studies import OwnStudy
 from solitaire_core.searching.trials import Search
 from solitaire_core.stats.figures import win_rates
 from solitaire_core.strategies.strategy import Strategy
 from solitaire_core.study.spec import Spec
 
+Searched = Search | OwnStudy
 BEST = "best found"
 
 
-def choose_winner(spec: Spec, search: Search, pool: Pool) -> tuple[Strategy, pd.DataFrame]:
-    """The finalist that does best on the validation deals. The first trial always takes part."""
-    first, objective = spec.search.parse(search.trials[0].user_attrs["strategy"]), spec.search.objective
-    leaders = [finisher.strategy for finisher in search.finishers[: spec.finalists]]
-    finalists = {str(strategy): strategy for strategy in [first, *leaders]}
+def choose_winner(spec: Spec, search: Searched, pool: Pool) -> tuple[Strategy, pd.DataFrame]:
+    """The finalist that does best on the validation deals."""
+    objective, finalists = spec.search.objective, {str(each): each for each in search.finalists(spec.finalists)}
     validation = Batch(spec.game, spec.search.deals("validation", spec.validation_games), pool, "validating")
     rates = win_rates(validation.counts(finalists))
     winner = rates["strategy"][(objective.sign * rates[objective.name]).idxmax()]
@@ -28,7 +28,7 @@ def choose_winner(spec: Spec, search: Search, pool: Pool) -> tuple[Strategy, pd.
 @dataclass(frozen=True)
 class Evidence:
     spec: Spec
-    search: Search
+    search: Searched
     best: Strategy
     test_number: int
     pool: Pool

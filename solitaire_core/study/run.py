@@ -1,42 +1,37 @@
 """A whole study: search on training deals, choose on validation deals, test once, and report."""
 
+import math
 import shutil
 import tempfile
+import time
 import weakref
-from dataclasses import dataclass, field, replace
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import optuna
 
 from solitaire_core.experiments.cluster import Scheduler
-from solitaire_core.experiments.pool import Pool, open_pool, progress_bar
+from solitaire_core.experiments.pool import Pool, open_pool
+from solitaire_core.experiments.progress import progress_bar
 from solitaire_core.report.page import PAGE
-from solitaire_core.report.results import Results, Tables, pack
+from solitaire_core.report.results import Results, pack
 from solitaire_core.report.words import finding
+from solitaire_core.searching.own_studies import OwnStudy
 from solitaire_core.searching.storage import Store, stored_identity
 from solitaire_core.searching.trials import Search
 from solitaire_core.strategies.strategy import Order, Strategy
 from solitaire_core.study import contents
-from solitaire_core.study.evidence import BEST, Evidence, choose_winner
-from solitaire_core.study.folder import check_is_free, check_is_no_shorter
+from solitaire_core.study.evidence import BEST, Evidence, Searched, choose_winner
+from solitaire_core.study.folder import check_is_free, check_is_free_of_searches, check_is_no_shorter
+from solitaire_core.study.result import SearchResult
 from solitaire_core.study.sections.rules import AboutRules
 from solitaire_core.study.spec import Spec
 from solitaire_core.study.writing import write_study
 from solitaire_core.version import __version__
 
-
-@dataclass(frozen=True, repr=False)
-class SearchResult:
-    best: Strategy
-    study: optuna.Study
-    finding: str
-    tables: Tables  # all that the report shows, by the name of its CSV file
-    report: Path | None  # the page, if the search was given a folder
-    _results: Results = field(compare=False)
-
-    def __repr__(self) -> str:
-        return self.finding
+_interrupted: dict[str, Path] = {}  # the folders of searches that were given none, by what was asked
 
 
 def _as_tested(rival: Strategy, spec: Spec) -> list[str]:
@@ -45,10 +40,12 @@ def _as_tested(rival: Strategy, spec: Spec) -> list[str]:
     return [rival.name, str(rival), *(code for code in rival.fingerprints.values() if code not in searched)]
 
 
-def _test_once(spec: Spec, search: Search, pool: Pool) -> dict[str, Any]:
+def _test_once(spec: Spec, search: Searched, pool: Pool) -> dict[str, Any]:
     """The stored test of this very search, or a new one on deals that no earlier test used."""
     rivals = [_as_tested(strategy, spec) for strategy in (spec.rival, *spec.other_rivals)]
     asked = [len(search.trials), spec.finalists, spec.validation_games, spec.test_games, rivals]
+    if isinstance(search, OwnStudy):  # nothing else holds these to what they were
+        asked += [spec.search.seed, spec.search.objective.name, [rule.fingerprint for rule in spec.game.own_rules]]
     last = search.store.get("last test")
     if last and last["asked"] == asked:
         return last
@@ -65,32 +62,45 @@ def _test_once(spec: Spec, search: Search, pool: Pool) -> dict[str, Any]:
 
 def _facts(evidence: Evidence) -> dict[str, Any]:
     spec, settings, game = evidence.spec, evidence.spec.search, evidence.spec.game
-    counts = {"training": settings.race[-1], "validation": spec.validation_games}
+    is_ours = isinstance(evidence.search, Search)
+    sampler = settings.sampler if is_ours else evidence.search.study.sampler
+    counts = {"training": settings.race[-1]} if is_ours else {}
+    counts["validation"] = spec.validation_games
     if any(isinstance(section, AboutRules) for section in contents.switched_on(spec)):
         counts["explanation"] = spec.explain_games
     deals = {use: settings.deals(use, count) for use, count in counts.items()}
     deals["test"] = settings.deals("test", spec.test_games, evidence.test_number)
-    return settings.identity() | {
+    rules = [
+        *settings.space.rules,
+        *evidence.best.rules,
+        *(rule for each in (spec.rival, *spec.other_rivals) for rule in each.rules),
+    ]
+    identity = settings.identity() | (
+        {} if is_ours else {"rules": {}, "race": [], "own_rules": evidence.best.fingerprints}
+    )
+    return identity | {
+        "kind": "study",
+        "own_descriptions": {rule.name: rule.description for rule in rules if rule.fingerprint},
         "name": spec.name,
         "from_file": spec.from_file,
         "title": spec.title or (spec.name if spec.from_file else f"A search in {game}"),
         "version": __version__,
         "description": str(game),
-        "sampler": settings.sampler,
+        "sampler": sampler if isinstance(sampler, str) else type(sampler).__name__.removesuffix("Sampler"),
         "baseline": evidence.baseline_name,
         "best": BEST,
         "tests": evidence.test_number + 1,
         "deals": {use: [each.first, each.count] for use, each in deals.items()},
         "score_name": game.score_name,
         "higher_is_better": game.higher_is_better,
-        "stake": game.parts.stake,
+        "stake": game.stake,
         "published": game.parts.published if spec.rival == game.strategy() else [],
         "caveat": game.parts.caveat,
         "notes": game.notes(),
     }
 
 
-def _finish(spec: Spec, search: Search, pool: Pool, folder: Path | None) -> SearchResult:
+def _finish(spec: Spec, search: Searched, pool: Pool, folder: Path | None) -> SearchResult:
     store, test = search.store, _test_once(spec, search, pool)
     evidence, tables = (
         Evidence(spec, search, spec.search.parse(test["best"]), test["number"], pool),
@@ -106,17 +116,36 @@ def _finish(spec: Spec, search: Search, pool: Pool, folder: Path | None) -> Sear
     results = Results(_facts(evidence), tables)
     if folder:
         write_study(results, spec.game, evidence.best, folder)
-    return SearchResult(evidence.best, store.study, finding(results), results.tables, folder and folder / PAGE, results)
+    return SearchResult(
+        evidence.best, search.study, finding(results), results.tables, folder and folder / PAGE, results
+    )
 
 
 def _search_and_finish(spec: Spec, search: Search, pool: Pool, folder: Path | None) -> SearchResult:
-    with progress_bar(spec.trials, "trials", "searching", initial=len(search.trials)) as bar:
-        for _ in search.run():
-            bar.set_postfix_str(f"best {search.finishers[0].value:.4g}", refresh=False)
+    deadline = time.monotonic() + (math.inf if spec.timeout is None else spec.timeout)
+    with (
+        progress_bar(spec.trials, "trials", "searching", initial=len(search.trials)) as bar,
+        closing(search.run()) as trials,
+    ):
+        for trial in trials:
+            best = format(search.finishers[0].value, spec.search.objective.pattern)
+            bar.set_postfix_str(f"best {best}", refresh=False)
             bar.update(len(search.trials) - bar.n)
+            for callback in spec.callbacks:
+                callback(search.study, trial)
+            if time.monotonic() >= deadline:
+                break
     with search.store.finishing():
         search.catch_up()
+        if folder:
+            check_is_no_shorter(folder, len(search.trials))
         return _finish(spec, search, pool, folder)
+
+
+def _tell_how_to_resume(interrupt: KeyboardInterrupt, folder: Path) -> None:
+    note = f"Finished trials are kept. Make the same call to resume; in another session, with out={str(folder)!r}."
+    interrupt.add_note(note)
+    interrupt._render_traceback_ = lambda: [f"Interrupted. {note}"]  # type: ignore[attr-defined]
 
 
 def run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Scheduler) -> SearchResult:
@@ -124,17 +153,37 @@ def run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Schedul
     if folder:
         spec.game = spec.game.as_stored(stored_identity(folder).get("variant", {}))
         spec.search = replace(spec.search, game=spec.game)
-        check_is_free(folder, spec.search.identity())
+        check_is_free(folder, spec.search.identity)
         check_is_no_shorter(folder, spec.trials)
+    settings = spec.search
+    asked = repr(
+        [
+            settings.identity(),
+            settings.starts,
+            settings.sampler if isinstance(settings.sampler, str) else type(settings.sampler),
+        ]
+    )
     with open_pool(workers, scheduler) as pool:
-        store = Store(folder or Path(tempfile.mkdtemp(prefix="solitaire-")), spec.search)
+        store = Store(folder or _interrupted.pop(asked, None) or Path(tempfile.mkdtemp(prefix="solitaire-")), settings)
         cleaning = None if folder else weakref.finalize(store.study, shutil.rmtree, store.folder, ignore_errors=True)
         try:
-            return _search_and_finish(spec, Search(spec.search, store, pool), pool, folder)
+            return _search_and_finish(spec, Search(settings, store, pool), pool, folder)
         except KeyboardInterrupt as interrupt:
             if cleaning:
                 cleaning.detach()
-            interrupt.add_note(f"Finished trials are kept. To resume, call again with out={str(store.folder)!r}.")
+                _interrupted[asked] = store.folder
+            _tell_how_to_resume(interrupt, store.folder)
             raise
         finally:
             store.let_go()
+
+
+def finish_own_study(
+    spec: Spec, study: optuna.Study, folder: Path | None, workers: int | None, scheduler: Scheduler
+) -> SearchResult:
+    contents.switched_on(spec)
+    own = OwnStudy(spec.game, study)
+    if folder:
+        check_is_free_of_searches(folder, is_for_a_study=True)
+    with open_pool(workers, scheduler) as pool:
+        return _finish(spec, own, pool, folder)

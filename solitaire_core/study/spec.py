@@ -1,30 +1,27 @@
 """What a study is to do, from Python's arguments or a study file. docs/studies.md describes each setting."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any
+
+from optuna import Study
+from optuna.samplers import BaseSampler
+from optuna.trial import FrozenTrial
 
 from solitaire_core.engine.deals import MOST_GAMES
-from solitaire_core.errors import InputError, one_of, whole_number
+from solitaire_core.errors import InputError, listed, number_between, one_of, whole_number
 from solitaire_core.experiments.simulation import one_strategy
 from solitaire_core.games.base import Game
 from solitaire_core.searching.samplers import SAMPLERS
 from solitaire_core.searching.settings import Settings
-from solitaire_core.searching.spaces import OrderSpace, Space, WeightSpace
-from solitaire_core.strategies.plans import MOST_RULES
+from solitaire_core.searching.spaces import space_of
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.sources import RulesLike, StrategyLike
 from solitaire_core.strategies.strategy import MOST_EFFORT
-from solitaire_core.strategies.text import parse_rules
 
+Callback = Callable[[Study, FrozenTrial], object]
 SomeStrategies = StrategyLike | Iterable[StrategyLike]
-
-
-def listed(value: object) -> list[Any]:
-    is_a_list = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
-    return list(value) if isinstance(value, Iterable) and is_a_list else [value]
 
 
 def _strategies(given: SomeStrategies) -> list[StrategyLike]:
@@ -51,7 +48,7 @@ class Spec:
     trials: int = 300
     seed: int = 0
     objective: str = "win_rate"
-    sampler: str = "local"
+    sampler: str | BaseSampler = "local"
     order: RulesLike | None = None
     optional: RulesLike | None = None
     first: RulesLike = ()
@@ -70,6 +67,8 @@ class Spec:
     sections: Sequence[str] = ()
     margin: float = 0.002
     efforts: Sequence[int] = ()
+    callbacks: Sequence[Callback] = ()
+    timeout: float | None = None
 
     def __post_init__(self) -> None:
         game = self.game
@@ -83,45 +82,22 @@ class Spec:
         if isinstance(margin, bool) or not isinstance(margin, Real) or not 0 <= float(margin) < 60:
             raise InputError(f"margin must be a number of 0 or more, such as 0.002, not {self.margin!r}.")
         self.margin = self.margin if isinstance(self.margin, int) else float(self.margin)
+        self.callbacks = listed(self.callbacks or ())
+        if not all(map(callable, self.callbacks)):
+            raise InputError("Each callback must be a function of the study and a trial, as in Optuna.")
+        if self.timeout is not None and self.timeout != 0:
+            self.timeout = number_between("timeout, in seconds,", self.timeout, 0, 10**9, example=600)
         self.rival = one_strategy(game, self.baseline)
         self.other_rivals = [one_strategy(game, given) for given in _strategies(self.compare)]
         self.search = Settings(
             game,
-            self._weight_space() if game.weights else self._order_space(),
+            space_of(game, self.order, self.optional, self.first, self.last, self.weights),
             game.objective(self.objective),
             whole_number("seed", self.seed),
             _stages(self.race),
             self.trials,
-            one_of("sampler", self.sampler, SAMPLERS),
+            self.sampler if isinstance(self.sampler, BaseSampler) else one_of("sampler", self.sampler, SAMPLERS),
             starts=(game.strategy(), *map(game.strategy, _strategies(self.start))),
         )
         if self.search.sampler == "exhaustive":
             next(self.search.space.everything())  # so that a space too large shows before any work
-
-    @property
-    def _lists(self) -> dict[str, RulesLike | None]:
-        return {"order": self.order, "optional": self.optional, "first": self.first, "last": self.last}
-
-    def _weight_space(self) -> Space:
-        weights = self.game.weights
-        if any(listed(given) for given in self._lists.values() if given is not None):
-            raise InputError(f"{self.game.title} has weights, not rules to order. List them as weights = [...].")
-        given = [] if self.weights is None else listed(self.weights)
-        chosen = [one_of("weight", name, weights) for name in given] or weights
-        return WeightSpace({name: weight for name, weight in weights.items() if name in chosen})
-
-    def _order_space(self) -> Space:
-        game = self.game
-        if self.weights is not None:
-            raise InputError(f"{game.title} has rules to order, not weights. List them under [rules].")
-        rules = {key: parse_rules(game.catalogue, given) for key, given in self._lists.items() if given is not None}
-        named = [rule for each in rules.values() for rule in each]
-        if twice := [rule for rule in named if named.count(rule) > 1]:
-            places = " and ".join(key for key in rules if twice[0] in rules[key])
-            raise InputError(f"Rule {twice[0].name} is listed in both {places}. Keep it in one.")
-        rules.setdefault("order", tuple(rule for rule in game.strategy().rules if rule not in named))
-        rules.setdefault("optional", tuple(rule for rule in game.own_rules if rule not in named))
-        space = OrderSpace.of(rules["order"], rules["optional"], rules.get("first", ()), rules.get("last", ()))
-        if not 1 <= len(space.rules) <= MOST_RULES:
-            raise InputError(f"A study orders 1 to {MOST_RULES} rules, not {len(space.rules)}.")
-        return space

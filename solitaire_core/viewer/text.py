@@ -2,6 +2,7 @@
 
 from solitaire_core.games.parts import Pile
 from solitaire_core.playing.record import Line
+from solitaire_core.viewer import wording
 
 
 def _cards(pile: Pile) -> str:
@@ -20,8 +21,8 @@ def transcript(title: str, lines: list[Line], parting: int | None) -> str:
         text += ["", f"{line.name}, knowing {line.knew}", *_table(line.steps[0].piles), ""]
         for number, step in enumerate(line.steps[1:], 1):
             mark = "  <- this threw the deal away" if number == line.mistake else ""
-            text.append(f"{number:4}  {step.text}  [{step.rule}]{mark}")
+            text.append(f"{number:4}  {step.text}  [{wording.decider(step.rule)}]{mark}")
         text += ["", *_table(line.steps[-1].piles), "", line.ending]
-    if parting:
-        text += ["", f"They part at step {parting}."]
+    if note := wording.parting(lines, parting):
+        text += ["", note]
     return "\n".join(text)

@@ -1,5 +1,5 @@
 // Users' text reaches the page through textContent only, never as markup.
-if (!customElements.get("solitaire-replay-1")) {
+if (!customElements.get("solitaire-replay-2")) {
   const SVG = "http://www.w3.org/2000/svg";
   const UNIT = 100, HEIGHT = 140, MARGIN = 16;
   const SUITS = { C: "\u2663\ufe0e", D: "\u2666\ufe0e", H: "\u2665\ufe0e", S: "\u2660\ufe0e" };
@@ -11,14 +11,15 @@ if (!customElements.get("solitaire-replay-1")) {
     .controls { display: flex; flex-wrap: wrap; gap: 6px; align-items: center; margin: 6px 0; }
     input { flex: 1; min-width: 80px; }
     button { font: inherit; color: inherit; cursor: pointer; padding: 2px 12px; border-radius: 5px;
-             background: var(--jp-layout-color2, ButtonFace); border: 1px solid #8888; }
+             background: var(--jp-layout-color2, ButtonFace); border: 1px solid #8888;
+             max-width: 18em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }
     output { min-width: 8em; text-align: right; font-variant-numeric: tabular-nums; }
     .lines { display: flex; flex-wrap: wrap; gap: 14px; }
     .line { flex: 1 1 280px; min-width: 0; overflow-wrap: anywhere; }
     svg { display: block; width: 100%; max-height: 62vh; margin: 4px 0; background: #1d6b45; border-radius: 8px; }
     .story { min-height: 7.5em; }
     .title, .name, .move, .ending, .mistake { font-weight: 600; }
-    .knew, .others { opacity: .75; }
+    .knew, .others, .parting { opacity: .75; }
     .mistake { color: #e5484d; }
     .space { fill: #0002; stroke: #fff5; stroke-width: 2; }
     .card rect { fill: #fff; stroke: #223; stroke-width: 1.5; }
@@ -48,7 +49,8 @@ if (!customElements.get("solitaire-replay-1")) {
       const place = `translate(${(x + i * dx) * UNIT} ${(y + i * dy) * UNIT})`;
       const group = add(svg, "g", { class: kinds.join(" "), transform: place, "data-card": card });
       add(group, "rect", shape);
-      if (suit) add(group, "text", { x: 5, y: 26 }, card[0].replace("T", "10") + suit);
+      const narrowed = card[0] === "T" ? { textLength: 50, lengthAdjust: "spacingAndGlyphs" } : {};
+      if (suit) add(group, "text", { x: 5, y: 26, ...narrowed }, card[0].replace("T", "10") + suit);
       if (card) add(group, "text", { x: suit ? 60 : 46, y: suit ? 105 : 88, class: "large" }, suit || card);
       else if (!dx && !dy) add(group, "text", { x: 50, y: 80 }, size);
     });
@@ -74,7 +76,7 @@ if (!customElements.get("solitaire-replay-1")) {
     if (number === last) add(story, "div", { class: "ending" }, line.ending);
   };
 
-  customElements.define("solitaire-replay-1", class extends HTMLElement {
+  customElements.define("solitaire-replay-2", class extends HTMLElement {
     connectedCallback() {
       if (this.shadowRoot) return;
       const data = JSON.parse(this.dataset.game), root = this.attachShadow({ mode: "open" });
@@ -83,6 +85,7 @@ if (!customElements.get("solitaire-replay-1")) {
       add(root, "style", {}, STYLE);
       const viewer = add(root, "div", { class: "viewer", tabindex: 0, style: `--lines: ${data.lines.length}` });
       add(viewer, "div", { class: "title" }, data.title);
+      add(viewer, "div", { class: "parting" }, data.note);
       const controls = add(viewer, "div", { class: "controls" }), lines = add(viewer, "div", { class: "lines" });
       const panels = data.lines.map(() => add(lines, "div", { class: "line" }));
 
@@ -102,8 +105,8 @@ if (!customElements.get("solitaire-replay-1")) {
       const counter = add(controls, "output");
       slider.oninput = () => show(Number(slider.value));
       if (data.parting) button("Where they part", "Parting", () => data.parting);
-      for (const fatal of new Set(data.lines.map((line) => line.mistake).filter(Boolean)))
-        button(`Step ${fatal} threw the deal away`, `Fatal move ${fatal}`, () => fatal);
+      for (const { name, mistake } of data.lines.filter((line) => line.mistake))
+        button(`${name} threw the deal away at step ${mistake}`, `Fatal move ${mistake}: ${name}`, () => mistake);
 
       viewer.addEventListener("click", () => viewer.matches(":focus-within") || viewer.focus({ preventScroll: true }));
       ("wholePage" in this.dataset ? document : viewer).addEventListener("keydown", (event) => {

@@ -86,6 +86,13 @@ def test_bad_input_exits_with_2_and_one_message(command, message, tmp_path):
     assert message in done.stderr
 
 
+def test_advice_is_in_the_terms_of_the_command_line_or_of_python():
+    assert "with --rules my_rules.py" in run("simulate", "aces-up", "--strategy", "xyz").stderr
+    with pytest.raises(sc.InputError, match=r"own_rules=\[") as raised:
+        sc.simulate(sc.AcesUp(), "xyz")
+    assert "--" not in str(raised.value) and "solitaire" not in str(raised.value)
+
+
 def test_it_imports_quickly_and_without_a_writable_cache(tmp_path):
     (tmp_path / "file").touch()
     code = (

@@ -57,6 +57,20 @@ def misspelt(move):
     return move.card.rnak > 3
 
 
+def slip(move):
+    if move.empty_columns:
+        return False
+    return mvoe.card.rank > 3  # noqa: F821
+
+
+def generating(move):
+    return any(top.red for top in move.tops)
+
+
+def card_as_number(move):
+    return move.card >= 7
+
+
 def endless(move):
     while move.card.rank:
         pass
@@ -86,6 +100,9 @@ def not_yes_or_no(move):
     ("function", "line", "message"),
     [
         (misspelt, 1, "there is no `rnak` here. Choose from: rank, suit, red"),
+        (slip, 3, "`mvoe` is not defined. Did you mean `move`"),
+        (generating, 1, "Put it in square brackets"),
+        (card_as_number, 1, "a card is not a number"),
         (endless, None, "`while` loop might never end"),
         (growing, 3, "growing list might never end"),
         (recursive, 0, "calls itself"),
@@ -130,6 +147,9 @@ def test_the_fingerprint_follows_code_and_constants_but_not_comments(tmp_path):
     plain = RULES_FILE.format(rank=10)
     assert fingerprint(plain) == fingerprint("# mine\n" + plain.replace("court card", "picture"))
     assert fingerprint(plain) != fingerprint(RULES_FILE.format(rank=9))
+    branching = RULES_FILE.format(rank="10 and (move.source or move.discards) > 0")
+    rewrapped = RULES_FILE.format(rank="10 and (\n    move.source\n    or move.discards\n) > 0")
+    assert fingerprint(branching) == fingerprint(rewrapped) == "0-25658a815a067873"  # on every version of Python
     assert len({fingerprint(f"LIMIT = {limit}\n" + RULES_FILE.format(rank="LIMIT")) for limit in (9, 10)}) == 2
 
 
@@ -209,3 +229,25 @@ def test_a_list_may_grow_a_little():
         return max(ranks) == move.card.rank == 14
 
     assert plays_like(sc.AcesUp(), [gathering, 7], "6 7")
+
+
+def test_any_and_all_take_a_list():
+    @sc.rule(sc.AcesUp)
+    def highest(move):
+        is_an_ace = [move.card.rank > 13, move.card.rank < 15]
+        return all(is_an_ace) and any([top == move.card for top in move.tops])  # noqa: C419
+
+    assert plays_like(sc.AcesUp(), [highest, 7], "6 7")
+
+
+def test_a_game_that_holds_a_rule_since_redefined_says_so():
+    def define(limit):
+        return sc.rule(sc.AcesUp, name="changing")(lambda move: move.card.rank > limit)
+
+    game = sc.AcesUp(own_rules=[define(5)])
+    define(5)
+    assert not game.strategy("changing 7").note
+    define(9)
+    for use in (lambda: sc.simulate(game, "changing 7", 9), lambda: sc.search(game, 1, **SMALL)):
+        with pytest.warns(UserWarning, match="changing was defined again after this game was made"):
+            use()

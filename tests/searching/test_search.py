@@ -1,5 +1,6 @@
 import re
 import shutil
+from pathlib import Path
 
 import optuna
 import pytest
@@ -54,22 +55,20 @@ def test_a_search_may_leave_out_the_sources_only_weight():
     assert str(sc.search(sc.Quiddler(), 1, weights=["vowels"], **SMALL).best) == "vowels=0.0"
 
 
-def test_an_interrupt_in_python_says_how_to_resume(monkeypatch):
-    add_trial = optuna.Study.add_trial
+def test_the_same_call_resumes_after_an_interrupt():
+    seen = []
 
-    def interrupted(study, trial):
-        add_trial(study, trial)
-        if len(study.trials) == 4:
+    def interrupting(study, trial):
+        seen.append(trial.number)
+        if trial.number == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(optuna.Study, "add_trial", interrupted)
     with pytest.raises(KeyboardInterrupt) as raised:
-        sc.search(GAME, 8, **SMALL)
-    kept = re.search(r"out='(.*)'", raised.value.__notes__[0])[1]
-    resumed = sc.search(GAME, 8, out=kept, **SMALL)
-    monkeypatch.undo()
+        sc.search(GAME, 8, callbacks=[interrupting], **SMALL)
+    assert Path(re.search(r"out='(.*)'", raised.value.__notes__[0])[1], "journal.log").is_file()
+    resumed = sc.search(GAME, 8, callbacks=[interrupting], **SMALL)
+    assert seen == list(range(8))
     assert strategies(resumed) == strategies(sc.search(GAME, 8, **SMALL))
-    shutil.rmtree(kept)
 
 
 def test_every_order_is_ranked_and_equivalent_ones_are_played_once():

@@ -1,10 +1,12 @@
 import csv
+import html
 import re
+import shlex
 import shutil
 
 import pandas as pd
 import pytest
-from support import ROOT, SMALL, SMALL_STUDY, run_json
+from support import CASES, ROOT, SMALL, SMALL_STUDY, run, run_json
 
 import solitaire_core as sc
 from solitaire_core.files import writing
@@ -33,9 +35,9 @@ def test_the_page_is_self_contained_and_opens_with_the_finding(folder):
 
 
 def test_every_link_leads_to_a_file(folder):
-    links = re.findall(r'href="([^"]*)"', (folder / "index.html").read_text(encoding="utf-8"))
-    links += re.findall(r"\]\(([^)]*)\)", (folder / "README.md").read_text(encoding="utf-8"))
-    assert {"won.html", "lost.html", "tables/win_rates.csv", "figures/ceiling.png"} < set(links)
+    assert 'href="' not in (folder / "index.html").read_text(encoding="utf-8")  # JupyterLab would not serve it
+    links = re.findall(r"\]\(([^)]*)\)", (folder / "README.md").read_text(encoding="utf-8"))
+    assert "figures/ceiling.png" in links
     assert all((folder / link).is_file() for link in links)
 
 
@@ -88,6 +90,65 @@ def test_study_and_report_commands_agree(tmp_path):
     assert (found["trials"], found["baseline"]["strategy"], found["best"]["games"]) == (12, "1 2 3 4 5 6 7", 3000)
     (tmp_path / found["report"]).unlink()
     assert run_json("report", "mine.toml", cwd=tmp_path) == found
-    assert (tmp_path / "reports" / "mine" / "index.html").is_file()
+    assert run_json("report", "reports/mine", cwd=tmp_path) == found
     again = ["--strategy", found["best"]["strategy"], "--seed", 3, "--first-deal", 4 * 10**12, "--games", 3000]
     assert run_json("simulate", "aces-up", *again)["wins"] == found["best"]["wins"]
+
+
+def test_a_report_introduces_what_it_names_and_its_commands_replay_its_deals(tmp_path):
+    game, settings = (
+        sc.Klondike(1, 2),
+        {"optional": "20 21", "start": ["4 20 21 1-3 5-18"], "sections": ["disagreements"]},
+    )
+    page = sc.search(
+        game, 2, out=tmp_path, baseline="1-7 9-18", compare=["turnbull", "4 33 1-3 5-18"], **settings, **SMALL
+    ).report
+    text = html.unescape(page.read_text(encoding="utf-8"))
+    assert game.about["turnbull"] in text and all(game.rules[number - 1].description in text for number in (8, 21, 33))
+    assert "it was handed 2 strategies" in text and "4 20 21 1 2 3 5" in text
+    commands = re.findall(r"<pre>solitaire (replay .*?)</pre>", text)
+    endings = [
+        run_json(*shlex.split(command), "--no-find-mistake")["results"] for command in (commands[0], *commands[-2:])
+    ]
+    assert [[line["won"] for line in ending] for ending in endings] == [[True, False], [True], [False]]
+
+
+def test_any_results_can_be_reported_and_rebuilt(tmp_path):
+    pair = {"source": None, NASTY: "tuned"}
+    runs = pd.concat([sc.simulate(game, pair, 300) for game in (sc.Klondike(), sc.Quiddler())])
+    runs.to_csv(tmp_path / "runs.csv")
+    page = sc.write_report(pd.read_csv(tmp_path / "runs.csv"), out=tmp_path / "out", confidence=0.9)
+    written = page.read_text(encoding="utf-8")
+    finding = html.unescape(re.search(r'class="finding">(.*)', written)[1])
+    assert f"word list full, {NASTY} wins {runs.won[-300:].mean():.2%}" in finding
+    assert "<script" not in written and "(90% interval)" in written and "Vegas return" in written
+    page.unlink()
+    assert run_json("report", tmp_path / "out")["finding"] in finding
+    assert page.read_text(encoding="utf-8") == written
+
+
+def test_runs_on_other_deals_are_reported_without_pairing(tmp_path):
+    runs = pd.concat(sc.simulate(sc.AcesUp(), {f"seed {seed}": "7"}, 50, seed=seed) for seed in (1, 2))
+    assert "not played on the same deals" in sc.write_report(runs, tmp_path / "page.html").read_text(encoding="utf-8")
+    assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
+
+
+def test_a_comparison_does_not_replace_a_study(folder):
+    with pytest.raises(sc.InputError, match="holds another report or study"):
+        sc.write_report(sc.simulate(sc.AcesUp(), games=9), folder)
+
+
+@pytest.mark.parametrize(
+    ("out", "written", "opening"),
+    [("x.html", "x.html", "<!doc"), ("x", "x/index.html", "<!doc"), ("x.csv", "x.csv", "deal,")],
+)
+def test_compare_writes_what_the_name_asks_for(out, written, opening, tmp_path):
+    run("compare", "aces-up", "--strategy", "7", "--strategy", "blog", "--games", 50, "--out", out, cwd=tmp_path)
+    assert (tmp_path / written).read_text(encoding="utf-8").startswith(opening)
+
+
+@pytest.mark.parametrize("name", ["stored", "stored-format-2"])
+def test_stored_results_of_each_format_give_their_report(name, tmp_path):
+    shutil.copy(CASES / name / "results.json", tmp_path)
+    assert rebuild_report(tmp_path).stake == ("Vegas", 52, 5)
+    assert "turnbull wins 8.70%" in (tmp_path / "README.md").read_text(encoding="utf-8")

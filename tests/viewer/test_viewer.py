@@ -1,27 +1,18 @@
 """The viewer in a real browser: Chromium from the PATH."""
 
-import os
+import json
+import re
 import shutil
-import socket
-import subprocess
-import sys
-import time
 
-import nbformat
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from support import ROOT
 
 import solitaire_core as sc
+from solitaire_core.study.writing import rebuild_report
+from solitaire_core.viewer.wording import with_suits
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
 PAIR = {"<script>alert(1)</script>'": "blog", "plain": "7"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
 def opened(browser, shown, tmp_path):
@@ -37,11 +28,11 @@ def test_buttons_keys_and_the_slider_step_through_a_game(browser, game, tmp_path
     page, steps = opened(browser, shown, tmp_path), shown.steps
     expect(page.locator(".move")).to_have_text("The opening layout")
     page.get_by_label("Next step").click()
-    expect(page.locator(".move")).to_have_text(f"1. {steps.move[0]}")
+    expect(page.locator(".move")).to_have_text(f"1. {with_suits(steps.move[0], shown._lines[0])}")
     marked = page.locator(".moved").evaluate_all("cards => cards.map(card => card.dataset.card)")
     assert marked and set(marked) <= set(steps.move[0].replace(";", "").split())
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".rule")).to_contain_text(f"Decided by {steps.rule[1]}")
+    expect(page.locator(".rule")).to_contain_text(f"Decided by {steps.rule[1].replace('(no rule)', 'default')}")
     for row in steps[steps.other_rules.map(len) > 0].head(1).itertuples():
         page.locator("input").fill(str(row.step))
         expect(page.locator(".others")).to_have_text(f"Also had a move: {', '.join(row.other_rules)}")
@@ -61,44 +52,46 @@ def test_a_notebook_holds_a_picture_for_readers_without_scripts():
     assert 'src="data:image/png;base64,iVBOR' in sc.replay(sc.AcesUp(), {"$^$": "7"})._repr_html_()
 
 
-@pytest.fixture
-def lab(tmp_path):
-    cell = nbformat.v4.new_code_cell("import solitaire_core as sc\nsc.replay(sc.AcesUp(), deal=1, find_mistake=False)")
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), tmp_path / "try.ipynb")
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    flags = (
-        f"--no-browser --allow-root --ip 127.0.0.1 --port {port} --IdentityProvider.token=test --expose-app-in-browser"
+def test_the_viewer_speaks_plainly(browser, tmp_path):
+    page = opened(browser, sc.replay(sc.Klondike(), {"one": "1-18", "other": "1-18"}, 0), tmp_path)
+    expect(page.locator(".parting")).to_have_text("They never part: every move is the same.")
+    expect(page.get_by_role("button", name="threw the deal away")).to_have_text(
+        [re.compile(f"Fatal move \\d+: {name}") for name in ("one", "other")]
     )
-    offline = "--LabApp.news_url=None --LabApp.extension_manager=readonly"
-    offline += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
-    folders = {f"JUPYTER_{name}_DIR": str(tmp_path / name) for name in ("CONFIG", "DATA", "RUNTIME")}
-    command = [sys.executable, "-m", "jupyterlab", *flags.split(), *offline.split()]
-    with subprocess.Popen(command, cwd=tmp_path, env=os.environ | folders, stderr=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.2)
-            yield f"http://127.0.0.1:{port}/lab/tree/try.ipynb?token=test"
-        finally:
-            server.terminate()
+    told = " ".join(
+        step[0] for step in json.loads(page.locator("[data-game]").get_attribute("data-game"))["lines"][0]["steps"]
+    )
+    assert "10♥" in told and not re.search(r"\bT[CDHS]\b", told)
 
 
-def test_in_jupyterlab_with_the_light_and_dark_themes(browser, lab, tmp_path):
-    page = browser.new_page()
-    page.goto(lab)
-    expect(page.get_by_text("| Idle")).to_be_visible(timeout=90_000)
-    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    page.locator(".viewer svg").click(timeout=90_000)
-    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
-        page.keyboard.press(key)
-    expect(page.locator(".viewer output")).to_contain_text("step 2 of")
-    for theme, ink in (("Dark", "rgba(255, 255, 255, 0.87)"), ("Light", "rgba(0, 0, 0, 0.87)")):
-        page.evaluate(f"void jupyterapp.commands.execute('apputils:change-theme', {{theme: 'JupyterLab {theme}'}})")
-        expect(page.locator(".viewer .move")).to_have_css("color", ink, timeout=30_000)
-        expect(page.locator("#jupyterlab-splash")).to_be_hidden(timeout=30_000)
-        page.screenshot(path=tmp_path / f"{theme}.png")
+def test_a_covered_ten_shows_its_suit(browser, tmp_path):
+    shown = sc.replay(sc.Klondike(), deal=0, find_mistake=False)
+    step = shown.steps.step[shown.steps.move.str.match(r"Deal T\w \w\w")].iloc[0]
+    page = opened(browser, shown, tmp_path)
+    page.locator("input").fill(str(step))
+    label, cover = page.locator(".moved text").first.bounding_box(), page.locator(".moved rect").nth(1).bounding_box()
+    assert label["x"] + label["width"] <= cover["x"] + 3
+
+
+def test_one_card_is_not_one_cards():
+    endings = [sc.replay(sc.Klondike(), deal=deal, find_mistake=False).results.ending[0] for deal in range(40)]
+    assert any("with 1 card on the" in ending for ending in endings) and not any(
+        " 1 cards" in ending for ending in endings
+    )
+
+
+@pytest.mark.parametrize("width", [390, 1200])
+@pytest.mark.parametrize("study", ["quiddler", "klondike-3-3-vegas"])
+def test_a_report_shows_its_answers_and_legible_figures(browser, study, width, tmp_path):
+    shutil.copy(ROOT / "reports" / study / "results.json", tmp_path)
+    rebuild_report(tmp_path)
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.goto((tmp_path / "index.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    answers = page.locator(
+        "th", has_text=re.compile("Win rate|Mean return|Difference \\(|Result" + "|Verdict" * (width > 390))
+    )
+    assert max(answers.evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().right)")) <= width
+    assert (
+        min(page.locator("img").evaluate_all("images => images.map(image => image.width / image.naturalWidth)")) > 0.6
+    )

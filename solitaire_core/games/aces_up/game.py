@@ -25,6 +25,17 @@ class AcesUp(Game):
     winning_score = mechanics.WIN
     higher_is_better = False
     named: ClassVar = {"blog": "1-7"}
+    introduction = (
+        "In Aces Up, four cards at a time are dealt onto four piles, and a top card is discarded when another pile "
+        "shows a higher one of its suit. It is won when only the Aces are left. A strategy is a list of rules: the "
+        "first that matches a top card moves it to an empty pile."
+    )
+    terms = "A space is an empty pile. Aces are high."
+    about: ClassVar = {
+        "blog": "The seven rules of the Extreme Solitaire blog, in its order.",
+        "best_of_7": "The best of all orders of the blog's seven rules.",
+        "tuned": "The best list that a shipped study found.",
+    }
     book = player.BOOK
     default_effort = 1000
     default_budget = 50_000_000

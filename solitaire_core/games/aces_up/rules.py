@@ -238,7 +238,7 @@ def sequence_for_spaces(table: Table, pile: int) -> int:
 
 @numbered(25, remembers=True)
 def lowest_of_its_suit(table: Table, pile: int) -> int:
-    """As hardest_to_beat, among the cards with no lower one of their suit on the table."""
+    """Of the cards with no lower one of their suit on the table, move the one that the fewest to come can beat."""
     card, on_table = top(table, pile), m.top_cards(table, table.sizes)
     for other in range(m.PILES):
         on_table |= buried(table, other)

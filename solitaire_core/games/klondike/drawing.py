@@ -2,6 +2,7 @@
 
 from solitaire_core.engine.cards import CLUBS, DIAMONDS, HEARTS, SPADES, card_name
 from solitaire_core.engine.compiling import kernel
+from solitaire_core.errors import counted
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
 from solitaire_core.games.parts import FACE_DOWN, Pile
@@ -37,7 +38,7 @@ def piles(table: Table) -> list[Pile]:
     drawn = [
         Pile("stock", [FACE_DOWN] * len(_members(table["stock"])), 0, 0),
         Pile("", waste[:-fan], PITCH, 0),
-        Pile("waste", waste[-fan:], PITCH, 0, dx=0.45),
+        Pile("waste", waste[-fan:], PITCH, 0, dx=0.6),
     ]
     for place, suit in enumerate((CLUBS, DIAMONDS, HEARTS, SPADES), 3):
         next_up = _members(table["playable"])[suit]
@@ -96,4 +97,4 @@ def why_lost(table: Table) -> str:
         deck = "the last pass is over"
     else:
         deck = "it has no rule that flips here" if table["moved"] else "a whole pass moved nothing"
-    return f"The strategy has no move, and {deck}. {table['hidden'].sum()} cards are still face down."
+    return f"The strategy has no move, and {deck}. Still face down: {counted(table['hidden'].sum(), 'cards')}."

@@ -63,6 +63,23 @@ class Klondike(Game):
     winning_score = mechanics.WIN
     higher_is_better = True
     named: ClassVar = {"turnbull": "1-18"}
+    stake = VEGAS
+    introduction = (
+        "Klondike has seven columns, a deck that is dealt one to three cards at a time, and four foundations that rise "
+        "by suit from the Ace. It is won when all 52 cards are up. A strategy is a list of rules: at each step, the "
+        "first rule that has a move makes it."
+    )
+    terms = (
+        "The deck card is the one showing on the waste, and up is to a foundation. A run is a column's face-up cards, "
+        "and its head the highest. A King is waiting if it could move but no column is empty. A card's twin has its "
+        "rank and colour. A known deck card is in reach if it will show in this pass or the next."
+    )
+    about: ClassVar = {
+        "turnbull": "The 18 rules of Bill Turnbull's Solitaire Tester, in his order.",
+        "best_of_18": "The best order of Turnbull's 18 rules that a shipped study found.",
+        "tuned": "The best list for winning that a shipped study found.",
+        "vegas": "The best list for the Vegas return that a shipped study found.",
+    }
     book = player.BOOK
     vegas = (VEGAS.cost, VEGAS.pay)
     default_budget = 20_000_000
@@ -107,7 +124,6 @@ class Klondike(Game):
             features=Features(features.ACTIONS, features.describe),
             deal_forms=forms.FORMS,
             read_position=partial(position.read_position, draw=self.draw, passes=self._pass_limit),
-            stake=VEGAS,
             published=self.published(),
             caveat="Ours is a reconstruction: Turnbull names his categories and leaves their details open.",
             flaw=player.flaw,

@@ -42,6 +42,16 @@ class Quiddler(Game):
     winning_score = 0
     higher_is_better = False
     named: ClassVar = {"points": "points=1", "longest": "cards=1"}
+    introduction = (
+        "In Quiddler solitaire, letter cards lie face up. The player spells a word with some of them, and draws more. "
+        "It is won when every card has been used. A strategy gives each possible play a weighted sum, and makes "
+        "the highest."
+    )
+    about: ClassVar = {
+        "points": "Play the cards that carry the most points.",
+        "longest": "Play the most cards.",
+        "tuned": "The best weights that a shipped study found.",
+    }
     weights = WEIGHTS
     default_effort = 64
 

@@ -49,7 +49,9 @@ WEIGHTS = {
     "late_vowels": Weight("Each vowel spent, times the share of the deck already drawn.", -12, 6),
     "late_cards": Weight("Each card spent, times the share of the deck already drawn.", -6, 8),
     "q_partners": Weight("Each I or U spent while the Q is unplayed, over the number left.", -20, 2, True),
-    "left_imbalance": Weight("As kept_imbalance, for all unplayed cards, over their number.", -60, 5, True),
+    "left_imbalance": Weight(
+        "The squared gap between the unplayed vowels and 45% of the unplayed cards, over those.", -60, 5, True
+    ),
     "finish": Weight("A play that draws the last card and leaves a hand that can all be spelt.", 0, 200, True),
 }
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from solitaire_core.errors import InputError, plain_name, unknown
+from solitaire_core.errors import InputError, phrased, plain_name, unknown
 from solitaire_core.files import reading
 from solitaire_core.games.quiddler.entries import entries_in, first_fields
 
@@ -47,6 +47,8 @@ def as_first_read(words: WordList) -> WordList:
 def _checked(entries: list[str], path: Path, name: str, capitalised: bool) -> WordList:
     # A few lower-case lines in a list of capitals are headings, not a sign that capitals mark names.
     mixed_case = not capitalised and 5 * sum(entry.islower() for entry in entries) >= len(entries)
+    switch = phrased("keep_capitalised=True", "--keep-capitalised")
+    capitals = f"capitalised in a mixed-case list, so proper nouns or abbreviations, which {switch} keeps"
     words: dict[str, None] = {}
     skipped: Counter[str] = Counter()
     for entry in entries:
@@ -55,9 +57,7 @@ def _checked(entries: list[str], path: Path, name: str, capitalised: bool) -> Wo
         elif len(entry) < 2:
             skipped["of one letter"] += 1
         elif mixed_case and not entry.islower():
-            skipped[
-                "capitalised in a mixed-case list, so proper nouns or abbreviations, which keep-capitalised keeps"
-            ] += 1
+            skipped[capitals] += 1
         elif entry.upper() in words:
             skipped["repeated"] += 1
         else:

@@ -2,13 +2,15 @@
 
 import pandas as pd
 
+from solitaire_core.errors import counted
 from solitaire_core.experiments import explain
 from solitaire_core.games.base import Game
 from solitaire_core.report import words
-from solitaire_core.report.blocks import Blocks, Figure, Heading, Paragraph, table_of
+from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, table_of
 from solitaire_core.report.results import Results, Tables
 from solitaire_core.stats.figures import WITHIN_NOISE
 from solitaire_core.study.evidence import Evidence
+from solitaire_core.study.introducing import replay_command
 from solitaire_core.study.sections.base import OptionalSection
 
 
@@ -26,11 +28,12 @@ class Disagreements(OptionalSection):
             yield Paragraph("There are none among the first test deals.")
             return
         yield Paragraph(
-            f"Give a deal's index to solitaire replay as --deal, with --seed {results.facts['seed']}, the variant's "
-            "flags and both strategies, to see them side by side."
+            "Paste a command into a terminal to see the two side by side. Add --out game.html for the viewer."
         )
-        columns = {"Deal": "{deal}", "Won by": "{winner}", "Lost by": "{loser}", "With the score": "{loser_score}"}
-        yield table_of(table, columns)
+        for row in table.groupby("winner", sort=False).head(2).to_dict("records"):
+            ending = counted(row["loser_score"], results.facts["score_name"])
+            yield Paragraph(f"Won by {row['winner']}; {row['loser']} ends with {ending}:")
+            yield Code(replay_command(results, row["deal"], [row["winner"], row["loser"]]))
 
 
 class Variants(OptionalSection):
@@ -50,12 +53,12 @@ class Variants(OptionalSection):
             "The strategies are not tuned again. Verdicts are Holm-corrected."
         )
         columns = {
+            "Verdict": lambda row: verdicts[row["verdict"]],
+            "Difference": words.difference,
             "Before": lambda row: words.rate(row, prefix="from_"),
             "After": lambda row: words.rate(row, prefix="to_"),
-            "Difference": words.difference,
-            "Verdict": lambda row: verdicts[row["verdict"]],
         }
-        yield table_of(table, {"Strategy": "{strategy}", "Change": "{change}", **columns})
+        yield table_of(table, {"Change": "{change}, for {strategy}", **columns})
 
 
 class Stranded(OptionalSection):

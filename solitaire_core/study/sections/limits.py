@@ -4,6 +4,7 @@ import pandas as pd
 
 from solitaire_core.experiments import explain, solving
 from solitaire_core.games.base import Game
+from solitaire_core.playing.compiled import NO_RULE
 from solitaire_core.report import blocks, words
 from solitaire_core.report.blocks import Blocks, Figure, Heading, Paragraph, table_of
 from solitaire_core.report.results import Results, Tables
@@ -12,6 +13,12 @@ from solitaire_core.stats.objectives import WIN_RATE
 from solitaire_core.study.evidence import BEST, Evidence
 from solitaire_core.study.sections.base import OptionalSection
 from solitaire_core.study.spec import Spec
+
+_IN_WORDS = {
+    solving.STOPPED: "None: it stopped while a win was left",
+    solving.UNDECIDED: "Unknown: the solver could not tell",
+    NO_RULE: "None: no rule had a move, so it dealt",
+}
 
 
 class LookingAhead(OptionalSection):
@@ -80,5 +87,10 @@ class Ceiling(OptionalSection):
                 "for the move after which no win was left. That is hindsight: the move may have been the best bet."
             )
             yield table_of(
-                mistakes, {"Rule that made the move": "{rule}", "Deals": "{deals:,}", "Share": "{share:.0%}"}
+                mistakes,
+                {
+                    "Rule that made the move": lambda row: _IN_WORDS.get(row["rule"], row["rule"]),
+                    "Share": "{share:.0%}",
+                    "Deals": "{deals:,}",
+                },
             )

@@ -1,17 +1,19 @@
 """What every study tells: how the winner did on the test deals, and what it is."""
 
-from itertools import zip_longest
-
 import pandas as pd
 
 from solitaire_core.experiments.rule_effects import measure_firing
+from solitaire_core.experiments.summaries import with_returns
+from solitaire_core.games.registry import GAMES
 from solitaire_core.report import blocks, words
-from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, Table, table_of
+from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, table_of
 from solitaire_core.report.results import Results, Tables
 from solitaire_core.stats.figures import compare, reversed_pairs, win_rates
-from solitaire_core.stats.objectives import OBJECTIVES
+from solitaire_core.stats.objectives import OBJECTIVES, WIN_RATE
+from solitaire_core.study import introducing
 from solitaire_core.study.evidence import BEST, Evidence
 from solitaire_core.study.sections.base import Section
+from solitaire_core.study.sections.search import handed_starts
 
 _FIRING_GAMES = 50_000
 
@@ -26,9 +28,9 @@ class WinRates(Section):
         counts = evidence.testing(evidence.spec.test_games, "testing").counts({BEST: evidence.best} | strategies)
         rates = win_rates(counts).set_index("strategy").loc[list(strategies)].reset_index()
         return {
-            "win_rates": rates.assign(definition=list(map(str, strategies.values()))),
+            "win_rates": with_returns(rates.assign(definition=list(map(str, strategies.values())))),
             "scores": counts.groupby(["strategy", "score"], observed=True, as_index=False)["games"].sum(),
-            **{f"{each.name}_gains": reversed_pairs(compare(counts, objective=each.name)) for each in OBJECTIVES},
+            **{f"{each.name}_gains": reversed_pairs(compare(counts, each)) for each in OBJECTIVES},
         }
 
     def show(self, results: Results) -> Blocks:
@@ -43,7 +45,8 @@ class WinRates(Section):
                 f"The source ({source}) reports {win_rate:.2%} and a mean of {mean_score:.1f} {facts['score_name']}; "
                 f"our {facts['baseline']} gives {ours['win_rate']:.2%} and {ours['mean_score']:.1f}. {facts['caveat']}"
             )
-        yield from blocks.paired_differences(results.tables[f"{objective.name}_gains"], objective)
+        shown = WIN_RATE if results.stake else objective  # a gain in score is told in dollars, further down
+        yield from blocks.paired_differences(results.tables[f"{shown.name}_gains"], shown)
 
 
 class BestStrategy(Section):
@@ -59,22 +62,21 @@ class BestStrategy(Section):
 
     def show(self, results: Results) -> Blocks:
         yield Heading("The best strategy found")
-        yield from self._weights(results) if "weights" in results.tables else self._rules(results)
+        yield from _winner(results)
         yield Paragraph("It is saved in best.json. Give that file, or this text, wherever a strategy is taken:")
         yield Code(results.tables["win_rates"]["definition"][1])
 
-    def _weights(self, results: Results) -> Blocks:
-        values = {results.facts["best"]: "{best:g}", results.facts["baseline"]: "{baseline:g}"}
-        yield Paragraph("It makes the play with the highest sum of these terms, each times its weight.")
-        yield table_of(results.tables["weights"], {"Term": "{weight}", **values, "Meaning": "{description}"})
 
-    def _rules(self, results: Results) -> Blocks:
-        fired, names = results.tables["firing"], [results.facts["baseline"], results.facts["best"]]
-        theirs, ours = (fired[fired["strategy"] == name].to_dict("records") for name in names)
-        columns = [map(words.rule_label, theirs), map(words.rule_label, ours), (rule["description"] for rule in ours)]
-        rows = [(place, *row) for place, row in enumerate(zip_longest(*columns, fillvalue=""), 1)]
-        yield Paragraph("At each step, the first rule in the list that has a move makes it.")
-        yield Table(["", *names, "What the latter's rule does"], rows)
+def _winner(results: Results) -> Blocks:
+    facts, tables = results.facts, results.tables
+    if "weights" in tables:
+        values = {facts["best"]: "{best:g}", facts["baseline"]: "{baseline:g}"}
+        yield Paragraph("It makes the play with the highest sum of these terms, each times its weight.")
+        yield table_of(tables["weights"], {"Term": "{weight}", **values, "Meaning": "{description}"})
+        return
+    yield Paragraph("At each step, the first of these rules that has a move makes it.")
+    rules = tables["firing"][tables["firing"]["strategy"] == facts["best"]]
+    yield table_of(rules, {"": "{position}", "Do this": "{description}", "Rule": words.rule_label})
 
 
 class Firing(Section):
@@ -95,9 +97,32 @@ class Scores(Section):
 
 class Returns(Section):
     def show(self, results: Results) -> Blocks:
-        if stake := results.stake:
-            yield Heading(f"{stake.name} return")
-            yield Paragraph(
-                f"A game costs ${stake.cost} and pays ${stake.pay} for each of the {results.facts['score_name']}."
-            )
-            yield blocks.returns_table(results.tables["win_rates"], stake)
+        if results.stake:
+            tables = results.tables
+            yield from blocks.returns(tables["win_rates"], tables["scores"], tables["mean_score_gains"], results.stake)
+
+
+class Introductions(Section):
+    def show(self, results: Results) -> Blocks:
+        facts, rates = results.facts, results.rows("win_rates")
+        about = {facts["best"]: "The winner of this search.", "baseline": "What the winner is measured against."}
+        yield from introducing.strategies(
+            GAMES[facts["game"]], {row["strategy"]: row["definition"] for row in rates}, about
+        )
+
+
+class Glossary(Section):
+    def show(self, results: Results) -> Blocks:
+        facts, tables = results.facts, results.tables
+        named = [*tables["win_rates"]["definition"], *tables["validation"]["strategy"], *handed_starts(results)]
+        searched = [" ".join(names) for names in facts["rules"].values()]
+        yield from introducing.glossary(GAMES[facts["game"]], [*named, *searched], facts["own_descriptions"])
+
+
+def in_brief(results: Results) -> Blocks:
+    """For a notebook: the figures, and the winner in words."""
+    rates = results.tables["win_rates"]
+    yield blocks.rates_table(rates)
+    if results.stake and not results.objective.is_a_share:
+        yield blocks.returns_table(rates, results.stake)
+    yield from _winner(results)

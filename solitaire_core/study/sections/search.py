@@ -8,10 +8,23 @@ from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, Table, table_of
 from solitaire_core.report.results import Results, Tables
 from solitaire_core.searching.spaces import playing_key
+from solitaire_core.searching.trials import Search
 from solitaire_core.study.evidence import Evidence
 from solitaire_core.study.sections.base import Section
 
 _RANKS_SHOWN = 10
+
+
+def handed_starts(results: Results) -> list[str]:
+    return [row["strategy"] for row in results.rows("trials") if row.get("handed") and row["strategy"]]
+
+
+class HeadStart(Section):
+    """Beside the finding, since it changes what the finding means."""
+
+    def show(self, results: Results) -> Blocks:
+        if len(starts := handed_starts(results)) > 1:
+            yield Paragraph(f'The search had a head start: it was handed {len(starts)} strategies. See "The search".')
 
 
 class Progress(Section):
@@ -21,25 +34,35 @@ class Progress(Section):
     def show(self, results: Results) -> Blocks:
         trials, objective = results.tables["trials"], results.objective
         yield Heading("The search")
-        yield Paragraph(
-            f"The {results.facts['sampler']} sampler ran {len(trials):,} trials, with {trials['games'].sum():,} games "
-            f"in all; {(~trials['finished']).sum():,} trials were dropped early. Values on training deals flatter the "
-            "winner, so the finalists were played again on validation deals, and the best there went on to the test."
+        played = (
+            f", with {trials['games'].sum():,} games in all" if "games" in trials else " in an Optuna study of your own"
         )
+        yield Paragraph(
+            f"The {results.facts['sampler']} sampler ran {len(trials):,} trials{played}; "
+            f"{(~trials['finished']).sum():,} trials were dropped early. A trial's own value flatters the winner, so "
+            "the finalists were played again on validation deals, and the best there went on to the test."
+        )
+        yield from self._starts(results)
         yield Figure("progress", "Search progress", lambda plots: plots.progress(trials))
-        columns = {"Finalist": "{strategy}", "Validation deals": "{games:,}"}
-        result = {
-            "Result (95% interval)": lambda row: words.value(row, objective),
-            "Chosen": lambda row: "yes" * row["chosen"],
-        }
-        yield table_of(results.tables["validation"], {**columns, **result})
+        result = {"Result (95% interval)": lambda row: words.value(row, objective) + ", chosen" * row["chosen"]}
+        yield table_of(results.tables["validation"], {**result, "Finalist": "{strategy}", "Deals": "{games:,}"})
+
+    def _starts(self, results: Results) -> Blocks:
+        trials = results.tables["trials"]
+        if "handed" not in trials:
+            yield Paragraph("These results do not record which strategies the search was handed to start from.")
+        elif trials["handed"].any():
+            yield Paragraph("It was handed these strategies to start from, so it did not discover what they gain:")
+            value = f"{{value:{results.objective.pattern if 'games' in trials else '.4g'}}}"
+            handed = trials[trials["handed"]].astype({"value": float})
+            yield table_of(handed, {"Trial": "{trial}", "Its value": value, "Strategy": "{strategy}"})
 
 
 class Ranking(Section):
     def measure(self, evidence: Evidence) -> Tables:
         """Every order that has been played, itself or by one that plays alike."""
         settings = evidence.spec.search
-        if settings.sampler != "exhaustive":
+        if settings.sampler != "exhaustive" or not isinstance(evidence.search, Search):
             return {}
         values = {playing_key(strategy): value for strategy, value in evidence.search.finishers}
         keys = {str(order): playing_key(order) for order in settings.space.everything()}
@@ -72,7 +95,9 @@ class Repeating(Section):
         rows += [(f"Searched: {key}", " ".join(names)) for key, names in facts["rules"].items() if names]
         rows += [(f"Own rule {name}", f"code {fingerprint}") for name, fingerprint in facts["own_rules"].items()]
         rows += [("Objective", facts["objective"]), ("Sampler", f"{facts['sampler']}, {trials:,} trials")]
-        rows += [("Race", ", then ".join(f"{games:,}" for games in facts["race"]) + " deals"), ("Seed", facts["seed"])]
+        if facts["race"]:
+            rows.append(("Race", ", then ".join(f"{games:,}" for games in facts["race"]) + " deals"))
+        rows.append(("Seed", facts["seed"]))
         for use, (first, count) in facts["deals"].items():
             rows.append((f"{use.capitalize()} deals", f"{count:,}, from index {first}"))
         rows.append(("Tested", "once" if facts["tests"] == 1 else again))

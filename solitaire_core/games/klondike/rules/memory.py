@@ -217,7 +217,7 @@ def deal_through_first(table: Table, cards: int) -> int:
 
 @remembering(56, m.DECK_DOWN)
 def deck_down_before_twin(table: Table, cards: int) -> int:
-    """As deck_down_for_known_chain, if the deck card's twin is still to show in this pass."""
+    """Move the deck card to the table if known deck cards build down from it to uncover one, and its twin is due."""
     return cards & building_down(table, known_in_deck(table)) & twins(rest_of_pass(table))
 
 

@@ -1,0 +1,92 @@
+"""Asking any Optuna sampler for strategies.
+
+It works on a copy of the study in memory, as the journal takes no open trial.
+"""
+
+from copy import copy
+from random import Random
+from typing import NamedTuple
+
+import optuna
+from optuna.trial import FrozenTrial, TrialState
+
+from solitaire_core.searching.racing import Raced
+from solitaire_core.searching.samplers import SpaceSampler, distributions, neighbours
+from solitaire_core.searching.settings import Settings
+from solitaire_core.searching.spaces import playing_key
+from solitaire_core.searching.storage import StoppableStudy, quiet_optuna
+from solitaire_core.strategies.strategy import Strategy
+
+_ASKS = 3  # of a sampler that repeats itself, before its proposal is nudged
+
+
+class Proposal(NamedTuple):
+    strategy: Strategy
+    trial: optuna.Trial
+
+
+class Asker:
+    def __init__(self, settings: Settings, is_resumed: bool) -> None:
+        self.space, self.seed, self.sampler = settings.space, settings.seed, settings.new_sampler()
+        self.starts = [self.space.nearest(start) for start in settings.starts]
+        if is_resumed:
+            self.sampler.reseed_rng()  # from its seed, it would propose the finished trials again
+        # Most trials are dropped early, and a sampler that ignores pruned trials would learn nothing from them.
+        self._reads_pruned = isinstance(self.sampler, SpaceSampler | optuna.samplers.TPESampler)
+        with quiet_optuna():
+            storage = optuna.storages.InMemoryStorage()
+            name = optuna.create_study(storage=storage, direction=settings.objective.direction).study_name
+        self.study, self._tried = StoppableStudy(name, storage, self.sampler), set[str]()
+
+    def learn(self, trial: FrozenTrial, strategy: Strategy) -> None:
+        """A trial from the journal that was not asked for here."""
+        self._tried.add(playing_key(strategy))
+        trial = copy(trial)
+        trial.state = trial.state if self._reads_pruned else TrialState.COMPLETE
+        self.study.add_trial(trial)
+
+    def _ask(self, fixed: Strategy | None = None) -> Proposal:
+        if fixed:
+            self.study.enqueue_trial(self.space.to_params(fixed))
+        trial = self.study.ask(distributions(self.space))
+        return Proposal(self.space.from_params(trial.params), trial)
+
+    def propose(self, claimed: set[str]) -> Proposal | None:
+        """A strategy that nobody has tried or is trying, or None if none can be found."""
+
+        def is_new(strategy: Strategy) -> bool:
+            return (key := playing_key(strategy)) not in self._tried and key not in claimed
+
+        if start := next(filter(is_new, self.starts), None):
+            return self._ask(start)
+        if isinstance(self.sampler, SpaceSampler):
+            self.sampler.elsewhere = claimed
+        for _ in range(_ASKS):
+            proposal = self._ask()
+            if is_new(proposal.strategy):
+                return proposal
+            with quiet_optuna():
+                self.study.tell(proposal.trial, state=TrialState.FAIL)
+            if isinstance(self.sampler, SpaceSampler):
+                return None
+        near = neighbours(self.space, proposal.strategy, Random(f"{self.seed} {proposal.trial.number}"))
+        return self._ask(nudged) if (nudged := next(filter(is_new, near), None)) else None
+
+    def tell(self, proposal: Proposal, raced: Raced) -> FrozenTrial:
+        """The finished trial, as the journal is to hold it."""
+        self._tried.add(playing_key(proposal.strategy))
+        trial, games = proposal.trial, max(raced.estimates)
+        for step, estimate in raced.estimates.items():
+            trial.report(estimate, step)
+        trial.set_user_attr("strategy", str(proposal.strategy))
+        trial.set_user_attr("games", games)
+        if proposal.strategy in self.starts:
+            trial.set_user_attr("handed", True)
+        with quiet_optuna():
+            if raced.finished or not self._reads_pruned:
+                finished = copy(self.study.tell(trial, raced.estimates[games]))
+            else:
+                finished = copy(self.study.tell(trial, state=TrialState.PRUNED))
+        finished.state = TrialState.COMPLETE if raced.finished else TrialState.PRUNED
+        finished.system_attrs = {key: value for key, value in finished.system_attrs.items() if key != "fixed_params"}
+        return finished

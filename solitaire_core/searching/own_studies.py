@@ -1,0 +1,100 @@
+"""For people who run Optuna themselves: suggesting a strategy in a trial, and reading a study's leaders."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import optuna
+import pandas as pd
+from optuna.study import StudyDirection
+from optuna.trial import BaseTrial, FrozenTrial, TrialState
+
+from solitaire_core.errors import InputError, one_of, whole_number
+from solitaire_core.games.base import Game, check_game
+from solitaire_core.searching.samplers import SAMPLERS
+from solitaire_core.searching.spaces import space_of
+from solitaire_core.strategies.sources import RulesLike, StrategyLike
+from solitaire_core.strategies.strategy import Strategy
+
+
+class SearchSpace:
+    """The strategies that an Optuna study of your own may try. The arguments are those of `search`."""
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        order: RulesLike | None = None,
+        optional: RulesLike | None = None,
+        first: RulesLike = (),
+        last: RulesLike = (),
+        weights: Iterable[str] | None = None,
+    ) -> None:
+        check_game(game)
+        self._game, self._space = game, space_of(game, order, optional, first, last, weights)
+
+    def suggest(self, trial: BaseTrial) -> Strategy:
+        """Within your objective. The trial gets a parameter for each rule or weight, and the attribute `strategy`."""
+        params = {name: trial.suggest_float(name, low, high) for name, (low, high) in self._space.ranges().items()}
+        strategy = self._space.from_params(params)
+        trial.set_user_attr("strategy", str(strategy))
+        return strategy
+
+    def params(self, strategy: StrategyLike = None) -> dict[str, float]:
+        """For `study.enqueue_trial`: the nearest strategy in the space, by default to the source's."""
+        return self._space.to_params(self._space.nearest(self._game.strategy(strategy)))
+
+    def sampler(self, name: str = "local", *, seed: int = 0) -> optuna.samplers.BaseSampler:
+        """One of the samplers that `search` knows by name. It starts from the source's strategy."""
+        return SAMPLERS[one_of("sampler", name, SAMPLERS)](
+            self._space, self._game.strategy(), whole_number("seed", seed)
+        )
+
+
+class OwnStudy:
+    """A user's study, read as a finished search. What is measured for it is kept in its user attributes."""
+
+    def __init__(self, game: Game, study: optuna.Study) -> None:
+        if not isinstance(study, optuna.Study):
+            raise InputError(f"Expected an optuna.Study, not a {type(study).__name__}.")
+        self.game, self.study, self.store = game, study, self
+        self.trials = study.get_trials(deepcopy=False, states=(TrialState.COMPLETE, TrialState.PRUNED))
+        self._complete = [trial for trial in self.trials if trial.state == TrialState.COMPLETE]
+        self._maximize = study.directions[0] == StudyDirection.MAXIMIZE
+        if not self._complete:
+            raise InputError("This study has no complete trial. Run study.optimize first.")
+
+    def get(self, key: str) -> Any:
+        return self.study.user_attrs.get(f"{self.game}: {key}")
+
+    def put(self, key: str, value: object) -> None:
+        self.study.set_user_attr(f"{self.game}: {key}", value)
+
+    def _strategy(self, trial: FrozenTrial) -> Strategy:
+        try:
+            return self.game.strategy(trial.user_attrs.get("strategy") or trial.params)
+        except InputError as error:
+            advice = 'Take it from SearchSpace.suggest, or call trial.set_user_attr("strategy", str(strategy)).'
+            raise InputError(f"Trial {trial.number} holds no strategy of this game. {error} {advice}") from None
+
+    def finalists(self, count: int) -> list[Strategy]:
+        """By the first objective; with several, only among the trials that no other beats on all of them."""
+        leaders = self.study.best_trials if len(self.study.directions) > 1 else self._complete
+        distinct: dict[Strategy, None] = {}
+        for trial in sorted(leaders, key=lambda trial: trial.values[0], reverse=self._maximize):
+            if len(distinct) < count:
+                distinct[self._strategy(trial)] = None
+        return list(distinct)
+
+    def history(self) -> pd.DataFrame:
+        rows = [
+            (
+                trial.number,
+                trial.state == TrialState.COMPLETE,
+                (trial.values or [None])[0],
+                trial.user_attrs.get("strategy"),
+            )
+            for trial in self.trials
+        ]
+        table = pd.DataFrame(rows, columns=["trial", "finished", "value", "strategy"]).astype({"value": float})
+        handed = ["fixed_params" in trial.system_attrs for trial in self.trials]
+        return table.assign(objective="your own", maximize=self._maximize, handed=handed)

@@ -1,0 +1,66 @@
+"""What lets a report stand alone: the game, and each strategy and rule that it names, in words."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+
+from solitaire_core.games.base import Game
+from solitaire_core.games.registry import GAMES, settings_of
+from solitaire_core.report import words
+from solitaire_core.report.blocks import Blocks, Heading, Paragraph, Table
+from solitaire_core.report.results import Results
+
+_OWN_RULE = "Your own rule."
+
+
+def _parts(definition: str) -> tuple[list[str], str]:
+    """A strategy's rules or weights, and its look-ahead's effort."""
+    listing, _, looking = re.sub(r" \[\S+ [\w-]+\]", "", definition).partition(" +lookahead=")
+    return listing.split(), looking.partition(" ")[0]
+
+
+def strategies(kind: type[Game], definitions: Mapping[str, str], about: Mapping[str, str] = {}) -> Blocks:
+    rows = []
+    for name, definition in definitions.items():
+        (listing, effort), plain = _parts(definition), name.partition(" + look-ahead")[0]
+        text = about.get(plain) or kind.about.get(plain, "")
+        if effort:
+            text += f" It looks ahead: each move is played out on up to {effort} guesses at the unseen cards."
+        rows.append((name, text.strip(), " ".join(listing)))
+    yield Heading("The game and the strategies")
+    yield Paragraph(kind.introduction)
+    yield Table(["Strategy", "What it is", "Its weights" if kind.weights else "Its rules, in order"], rows)
+
+
+def glossary(kind: type[Game], definitions: Iterable[str], own_rules: Mapping[str, str] = {}) -> Blocks:
+    named = {word.partition("=")[0] if kind.weights else word for each in definitions for word in _parts(each)[0]}
+    yield Heading("The weights" if kind.weights else "The rules")
+    if kind.weights:
+        rows = [(name, weight.description) for name, weight in kind.weights.items() if name in named]
+        yield Table(["Weight", "What it counts"], rows)
+        return
+    book = [rule for rule in kind.book if rule.token in named]
+    rows = [(words.rule_label(vars(rule) | {"rule": rule.name}), rule.description) for rule in book]
+    rows += [(name, own_rules.get(name, _OWN_RULE)) for name in sorted(named - {rule.token for rule in book})]
+    yield Paragraph(f"A rule that remembers uses cards that were dealt and are no longer showing. {kind.terms}")
+    yield Table(["Rule", "What it does"], rows)
+
+
+def replay_command(results: Results, deal: int, names: Iterable[str]) -> str:
+    """For the shell. A strategy is given by its rules, since a name such as `tuned` may come to mean another list."""
+    facts, kind = results.facts, GAMES[results.facts["game"]]
+    command = ["solitaire", "replay", facts["game"]]
+    for setting, value in facts["variant"].items():
+        flag = setting.replace("_", "-")
+        if isinstance(value, bool):
+            command += [f"--{flag}" if value else f"--no-{flag}"] * (value != settings_of(kind)[setting].default)
+        elif setting in settings_of(kind):
+            command += [f"--{flag}", str(value)]
+    command += ["--seed", str(facts["seed"]), "--deal", str(deal)]
+    definitions = {row["strategy"]: row["definition"] for row in results.rows("win_rates")}
+    for name in names:
+        command += ["--strategy", name if name in kind.named else definitions[name]]
+    uses_own = any(word in facts["own_descriptions"] for name in names for word in definitions[name].split())
+    # Double quotes work in Windows' shells too.
+    quoted = [f'"{word}"' if re.fullmatch(r"[\w .=+-]* [\w .=+-]*", word) else shlex.quote(word) for word in command]
+    return " ".join(quoted) + " --rules my_rules.py" * uses_own

@@ -1,0 +1,48 @@
+"""What a study gives back."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+import optuna
+
+from solitaire_core.report.blocks import Link
+from solitaire_core.report.page import render
+from solitaire_core.report.results import Results, Tables
+from solitaire_core.searching.storage import quiet_optuna
+from solitaire_core.strategies.strategy import Strategy
+from solitaire_core.study.sections.outcome import in_brief
+
+
+@dataclass(frozen=True, repr=False)
+class SearchResult:
+    """`best` won on the validation deals, so it may not be `study.best_trial`, which led on the training deals."""
+
+    best: Strategy
+    study: optuna.Study
+    finding: str
+    tables: Tables  # all that the report shows, by the name of its CSV file
+    report: Path | None  # the page, if the search was given a folder
+    _results: Results = field(compare=False)
+
+    def __repr__(self) -> str:
+        return self.finding
+
+    def _repr_html_(self) -> str:
+        blocks = list(in_brief(self._results))
+        if path := self.report:
+            with suppress(ValueError):  # on another drive. Jupyter opens links that are relative to the notebook
+                path = Path(os.path.relpath(path))
+            blocks.append(Link("Open the full report", quote(path.as_posix())))
+        return render("brief.html", "", self.finding, blocks)
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle holds a copy of the study in memory, so it needs no folder and no lock."""
+        with quiet_optuna():
+            copy = optuna.create_study(study_name=self.study.study_name, directions=self.study.directions)
+        copy.add_trials(self.study.trials)
+        for key, value in self.study.user_attrs.items():
+            copy.set_user_attr(key, value)
+        return vars(self) | {"study": copy}

@@ -1,0 +1,27 @@
+"""A game's words as a reader wants them, where results keep them as a program does."""
+
+import re
+
+from solitaire_core.playing.compiled import NO_RULE
+from solitaire_core.playing.record import Line
+
+_SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
+
+
+def with_suits(text: str, line: Line) -> str:
+    """TH becomes 10♥, unless the cards are letters."""
+    if not line.suits:
+        return text
+    return re.sub(r"\b([2-9ATJQK])([CDHS])\b", lambda card: card[1].replace("T", "10") + _SUITS[card[2]], text)
+
+
+def decider(rule: str) -> str:
+    if rule == NO_RULE:
+        return "default, as no rule had a move"
+    return rule.replace(f"over {NO_RULE}", "where no rule had a move")
+
+
+def parting(lines: list[Line], step: int | None) -> str:
+    if len(lines) < 2:
+        return ""
+    return f"They part at step {step}." if step else "They never part: every move is the same."

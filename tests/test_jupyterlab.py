@@ -1,0 +1,154 @@
+"""The notebooks in a real JupyterLab, started as the README says, in a copy of the project."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+from support import ROOT
+
+SLOW = {"timeout": 180_000}
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    root = tmp_path_factory.mktemp("project")
+    for name in ("notebooks", "docs", "reports"):
+        shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("runs", "*.html", "tables"))
+    return root
+
+
+@pytest.fixture(scope="module")
+def address(project, tmp_path_factory):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    readme = re.search(r"jupyter lab(.*)", (ROOT / "README.md").read_text(encoding="utf-8"))[1]
+    flags = f"{readme} --no-browser --allow-root --ip 127.0.0.1 --port {port} --IdentityProvider.token=test"
+    flags += " --expose-app-in-browser --LabApp.news_url=None --LabApp.extension_manager=readonly"
+    flags += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
+    folders = {f"JUPYTER_{name}_DIR": str(tmp_path_factory.mktemp(name)) for name in ("CONFIG", "DATA", "RUNTIME")}
+    users = {name: value for name, value in os.environ.items() if name not in ("MPLBACKEND", "SOLITAIRE_NO_PROGRESS")}
+    command = [sys.executable, "-m", "jupyterlab", *flags.split()]
+    with subprocess.Popen(command, cwd=project, env=users | folders, stderr=subprocess.DEVNULL) as server:
+        try:
+            while server.poll() is None and not is_listening(port):
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def open_notebook(browser, project, address):
+    """Saves the cells as a notebook beside the shipped ones, and opens it."""
+    page = browser.new_page(viewport={"width": 1200, "height": 4000})
+
+    def opened(name, cells):
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), project / "notebooks" / f"{name}.ipynb")
+        page.goto(f"{address}/lab/workspaces/{name}/tree/notebooks/{name}.ipynb?token=test")
+        expect(page.get_by_text("| Idle")).to_be_visible(**SLOW)
+        return page
+
+    yield opened
+    page.close()
+
+
+def command(page, name, arguments="{}"):
+    page.evaluate(f"void jupyterapp.commands.execute('{name}', {arguments})")
+
+
+def shipped_cells(path):
+    return nbformat.read(path, as_version=4).cells
+
+
+def test_the_viewer_in_the_light_and_dark_themes(open_notebook):
+    code = "import solitaire_core as sc\nsc.replay(sc.AcesUp(), deal=1, find_mistake=False)"
+    page = open_notebook("viewer", [nbformat.v4.new_code_cell(code)])
+    command(page, "notebook:run-all-cells")
+    page.locator(".viewer svg").click(**SLOW)
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        page.keyboard.press(key)
+    expect(page.locator(".viewer output")).to_contain_text("step 2 of")
+    for theme, ink in (("Dark", "rgba(255, 255, 255, 0.87)"), ("Light", "rgba(0, 0, 0, 0.87)")):
+        command(page, "apputils:change-theme", f"{{theme: 'JupyterLab {theme}'}}")
+        expect(page.locator(".viewer .move")).to_have_css("color", ink, **SLOW)
+        expect(page.locator("#jupyterlab-splash")).to_be_hidden(**SLOW)
+
+
+def test_the_search_notebook_resumes_reports_plots_and_reopens(open_notebook, project):
+    code = [
+        cell.source
+        for cell in shipped_cells(ROOT / "notebooks" / "2-priority-search.ipynb")
+        if cell.cell_type == "code"
+    ]
+    searching = next(source for source in code if "out=" in source)
+    sources = [
+        code[0],
+        code[1],
+        searching.replace("scaled(600)", "150"),
+        code[-1],
+        "sc.simulate(game, 'tunde')",
+    ]
+    page = open_notebook("search", list(map(nbformat.v4.new_code_cell, sources)))
+    command(page, "notebook:run-all-cells")
+    expect(page.get_by_text(re.compile(r"searching:.*best"))).to_be_visible(**SLOW)
+    command(page, "notebook:interrupt-kernel")
+    expect(page.get_by_text("Interrupted. Finished trials are kept.")).to_be_visible(**SLOW)
+    (journal,) = project.glob("notebooks/runs/*/journal.log")
+    kept = journal.read_bytes().rpartition(b"\n")[0]
+    assert 0 < kept.count(b'"strategy"') < 150
+
+    command(page, "notebook:run-all-cells")
+    expect(page.locator(".jp-OutputArea-output").last).to_have_text(
+        re.compile(r"^InputError: .*Did you mean 'tuned'\?\s*$"), **SLOW
+    )
+    expect(page.locator(".solitaire-brief")).to_contain_text("Turn a face-down card over.")
+    expect(page.locator(".jp-RenderedImage img")).to_have_count(1)
+    assert journal.read_bytes().startswith(kept)
+
+    page.evaluate("jupyterapp.commands.execute('docmanager:save').then(() => null)")
+    assert "widget" not in (project / "notebooks" / "search.ipynb").read_text(encoding="utf-8")
+    page.reload()
+    expect(page.locator(".solitaire-brief")).to_be_visible(**SLOW)
+    expect(page.locator(".jp-Notebook progress")).to_have_count(0)
+
+    page.get_by_role("link", name="Open the full report").click()
+    report = page.frame_locator(".jp-HTMLViewer iframe")
+    expect(report.locator(".finding")).to_contain_text("fresh deals", **SLOW)
+    page.get_by_role("button", name=re.compile("trust", re.IGNORECASE)).click()
+    expect(page.get_by_text("Distrust HTML")).to_be_visible()
+    report.get_by_text("Step through it here").first.click()
+    expect(report.frame_locator("iframe").first.locator(".move")).to_have_text("The opening layout", **SLOW)
+
+
+def test_every_link_of_the_notebooks_opens(open_notebook):
+    texts = [
+        cell.source
+        for path in ROOT.glob("notebooks/*.ipynb")
+        for cell in shipped_cells(path)
+        if cell.cell_type == "markdown"
+    ]
+    targets = sorted({target for text in texts for target in re.findall(r"\]\(([^)]+)\)", text)})
+    page = open_notebook(
+        "links", [nbformat.v4.new_markdown_cell(" ".join(f"[link {n}.]({target})" for n, target in enumerate(targets)))]
+    )
+    assert any(target.startswith("../docs/") for target in targets)
+    for number, target in enumerate(targets):
+        page.get_by_role("link", name=f"link {number}.").click()
+        name = target.partition("#")[0].rpartition("/")[2]
+        expect(page.locator("#jp-main-dock-panel .lm-mod-current")).to_contain_text(name, **SLOW)
+        command(page, "docmanager:open", "{path: 'notebooks/links.ipynb'}")
+        expect(page.locator("#jp-main-dock-panel .lm-mod-current")).to_contain_text("links.ipynb")
