@@ -18,7 +18,7 @@ import solitaire_core as sc
 from solitaire_core.experiments.pool import open_pool
 from solitaire_core.searching import racing, samplers
 from solitaire_core.searching.storage import Store
-from solitaire_core.searching.trials import Search
+from solitaire_core.searching.trials import Sampling
 from solitaire_core.stats.intervals import mean_interval
 from solitaire_core.study.spec import Spec
 
@@ -36,7 +36,7 @@ def fresh_win_rate(space: str, sampler: str, seed: int, setting: tuple[float, fl
     settings = Spec(GAME, trials=10**6, seed=seed, sampler=sampler, order=SPACES[space], race=RACE).search
     start = GAME.strategy(Random(seed).sample(settings.space.rules, len(settings.space.rules)))
     with open_pool(1) as pool, tempfile.TemporaryDirectory() as folder:
-        search, spent = Search(replace(settings, starts=(start,)), Store(Path(folder), settings), pool), 0
+        search, spent = Sampling(replace(settings, starts=(start,)), Store(Path(folder), settings), pool), 0
         for trial in search.run():
             spent += trial.user_attrs["games"]
             if spent > BUDGET:
@@ -55,7 +55,7 @@ def summary(rates: pd.Series) -> str:
     return "{:.2%} ({:.2%} to {:.2%})".format(*mean_interval(rates, [1] * len(rates)))
 
 
-def plot(runs: pd.DataFrame) -> None:
+def plot(runs: pd.DataFrame, path: Path) -> None:
     import seaborn as sns
 
     sns.set_theme(style="whitegrid", palette="colorblind")
@@ -67,7 +67,7 @@ def plot(runs: pd.DataFrame) -> None:
 
     grid.map_dataframe(sns.pointplot, x="sampler", y="percent", errorbar=t_interval, linestyle="none", zorder=5)
     grid.set_titles("{col_name}").set_axis_labels("", "Win rate on fresh deals (%)")
-    grid.savefig(Path(__file__).parent.parent / "docs/figures/samplers.png", dpi=110)
+    grid.savefig(path, dpi=110)
 
 
 if __name__ == "__main__":
@@ -83,4 +83,4 @@ if __name__ == "__main__":
         print(runs.groupby(["space", "sampler"], sort=False)["win_rate"].agg(summary).to_string())
         by_seed = runs.pivot(index=["space", "seed"], columns="sampler", values="win_rate")
         print("local minus tpe, by seed:", (by_seed["local"] - by_seed["tpe"]).groupby("space").agg(summary), sep="\n")
-        plot(runs)
+        plot(runs, Path(__file__).parent.parent / "docs/figures/samplers.png")

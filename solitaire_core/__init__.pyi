@@ -1,9 +1,10 @@
 from .engine.cards import CLUBS, DIAMONDS, HEARTS, SPADES
 from .errors import InputError
+from .experiments.discoveries import condition_worth
 from .experiments.explain import disagreements, mistakes, overrules, stranded_cards, variant_effects
 from .experiments.hinting import hints
 from .experiments.replays import Replay, replay
-from .experiments.rule_effects import crib_sheet, firing, position_effects, rule_worth, rules
+from .experiments.rule_effects import conditions, crib_sheet, firing, position_effects, rule_worth, rules
 from .experiments.simulation import simulate
 from .experiments.solving import solve, winnable_share
 from .experiments.summaries import bankroll, compare, games_needed, win_rates
@@ -19,6 +20,7 @@ from .strategies.rulebook import Rule
 from .strategies.strategy import Strategy
 from .study.calls import confirm, run_study, search
 from .study.comparison import write_report
+from .study.crib import write_crib_sheet
 from .study.result import SearchResult
 from .version import __version__
 
@@ -40,6 +42,8 @@ __all__ = [
     "__version__",
     "bankroll",
     "compare",
+    "condition_worth",
+    "conditions",
     "confirm",
     "crib_sheet",
     "disagreements",
@@ -65,5 +69,6 @@ __all__ = [
     "variant_effects",
     "win_rates",
     "winnable_share",
+    "write_crib_sheet",
     "write_report",
 ]

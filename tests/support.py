@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from solitaire_core.playing.players import player_for
 
 ROOT = Path(__file__).parent.parent
@@ -41,6 +43,29 @@ def turns(game, strategy, cards):
     """Each state with its decision. The cards are names, or codes already."""
     deal = game.deck.encode(cards) if isinstance(cards, list) else cards
     return player_for(game, game.strategy(strategy)).turns(deal)
+
+
+def facts(game, state, move):
+    """Whether a move meets each condition, by name."""
+    names = [term.name for term in game.language.conditions]
+    holding = np.zeros(len(names), dtype=np.uint8)
+    game.parts.editor.facts(state, move, holding)
+    return dict(zip(names, map(bool, holding), strict=True))
+
+
+def random_sentences(game, seed):
+    """The source's rules spelt out, with random sentences among them."""
+    rng, language = random.Random(seed), game.language
+    texts = [language.write(rule.sentence) for rule in game.strategy().rules] + ["flip if not moved"] * (
+        len(language.kinds) > 2
+    )
+    for _ in range(12):
+        kind = rng.choice(
+            [kind.name for kind in language.kinds if kind.name != "turn"] + ["deal"] * 3 * (len(language.kinds) > 2)
+        )
+        clauses = [rng.choice(["", "not "]) + term.name for term in rng.sample(language.conditions, rng.randint(2, 3))]
+        texts.insert(rng.randrange(len(texts)), f"{kind} if {' and '.join(clauses)}")
+    return texts
 
 
 def piles(game, state):

@@ -1,5 +1,7 @@
 """The commands."""
 
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +22,7 @@ from solitaire_core.report import words
 from solitaire_core.report.page import PAGE
 from solitaire_core.report.results import FILE, Results
 from solitaire_core.stats.objectives import OBJECTIVES, Return
+from solitaire_core.strategies.terms import MEASURE
 
 app = typer.Typer(
     help="Play, search and compare solitaire strategies.",
@@ -34,7 +37,10 @@ def _study_summary(results: Results, page: Path, as_json: bool) -> None:
     facts, rates = results.facts, output.records(results.tables["win_rates"])
     baseline, best = ({**row, "name": row["strategy"], "strategy": row["definition"]} for row in rates[:2])
     data = {"trials": len(results.tables["trials"]), "report": str(page), "finding": words.finding(results)}
-    data |= {"tests": facts["tests"], "best": best, "baseline": baseline}
+    fired = [row["strategy"] for row in results.rows("firing")] if "firing" in results.tables else []
+    best["rules"] = fired.count(facts["best"])
+    played = sum(row.get("games", 0) for row in results.rows("trials"))
+    data |= {"tests": facts["tests"], "best": best, "baseline": baseline, "games_played": played}
     lines = [line for row in rates for line in output.rate_lines(row, facts["score_name"], results.stake)]
     ending = ["", output.wrapped(best["strategy"], "Best:", 8), f"Report: {page}"]
     output.emit(as_json, data, [output.wrapped(words.finding(results)), *lines, *ending])
@@ -44,6 +50,7 @@ def _study_summary(results: Results, page: Path, as_json: bool) -> None:
 def study(
     name: o.Study,
     trials: Annotated[int | None, typer.Option(help="The study's total, finished trials included.")] = None,
+    games: Annotated[int | None, typer.Option(help="The search's budget of games, those played included.")] = None,
     out: o.StudyOut = None,
     rule_files: o.RuleFiles = None,
     workers: o.Workers = None,
@@ -52,7 +59,13 @@ def study(
 ) -> None:
     """Search, confirm the winner on fresh deals, and write the report. The same command resumes."""
     found = sc.run_study(
-        name, trials=trials, out=out, own_rules=o.own_rules(rule_files), workers=workers, scheduler=scheduler
+        name,
+        trials=trials,
+        games=games,
+        out=out,
+        own_rules=o.own_rules(rule_files),
+        workers=workers,
+        scheduler=scheduler,
     )
     assert found.report
     _study_summary(found._results, found.report, as_json)
@@ -281,12 +294,48 @@ def deals(
 @app.command()
 @o.takes_a_game
 def rules(game: Game, as_json: o.Json = False) -> None:
-    """List a game's rules or weights, and its named strategies."""
+    """List a game's rules or weights, its conditions and its named strategies."""
+    conditions = output.records(sc.conditions(game))
     listed, named = output.records(sc.rules(game)), {name: game.strategy(name) for name in game.strategy_names()}
     lines = [f"{game}. A star marks what remembers cards that are no longer showing.", ""]
     for row in listed:
         name = f"{row.get('number') or '':>3} {row['rule']}{'*' * row['remembers']}"
         lines.append(output.wrapped(row["description"], name + " ", 33))
-    lines += ["", "Named strategies"]
+    if game.language:
+        example = game.language.write(
+            next(rule.sentence for rule in game.book if len(rule.clauses) > 1 and rule.sentence)
+        )
+        kinds = ", ".join(kind.name for kind in game.language.kinds)
+        lines += [
+            "",
+            output.wrapped(f"A rule may also be a sentence: any KIND, or such as '{example}'. Kinds: {kinds}."),
+        ]
+    for about, rows in groupby(sorted(conditions, key=itemgetter("about"), reverse=True), itemgetter("about")):
+        lines += [
+            "",
+            "Measures, after 'with highest' or 'with lowest'" if about == MEASURE else f"Conditions on {about}",
+        ]
+        lines += [
+            output.wrapped(row["description"], f"    {row['condition']}{'*' * row['remembers']} ", 33) for row in rows
+        ]
+    lines += ["", output.wrapped(" ".join(game.terms.values())), "", "Named strategies"]
     lines += [output.wrapped(f"{each} {each.note}", f"    {name} ", 16) for name, each in named.items()]
-    output.emit(as_json, {"rules": listed, "strategies": {name: str(each) for name, each in named.items()}}, lines)
+    strategies = {name: str(each) for name, each in named.items()}
+    output.emit(as_json, {"rules": listed, "conditions": conditions, "strategies": strategies}, lines)
+
+
+@app.command()
+@o.takes_a_game
+def crib(
+    game: Game,
+    strategy: Annotated[str, typer.Option(help="A name, a list of rules, or a file.")] = "short",
+    out: Annotated[Path | None, typer.Option(help="Write it as this HTML file, to print.")] = None,
+) -> None:
+    """Tell a list's rules in words."""
+    from solitaire_core.study.crib import described, terms_in
+
+    (chosen,) = o.told(o.strategies(game, [strategy], False, None)).values()
+    descriptions = described(game, chosen)
+    lines = [output.wrapped(text, f"{place:>2}. ", 4) for place, text in enumerate(descriptions, 1)]
+    lines += ["", output.wrapped(terms_in(type(game), descriptions))]
+    typer.echo(f"Crib sheet: {sc.write_crib_sheet(game, chosen, out)}" if out else "\n".join(lines))

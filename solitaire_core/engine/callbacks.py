@@ -1,18 +1,21 @@
 """A user's function as machine code that a kernel can call through a pointer, so that no kernel is compiled again."""
 
+import collections
 import re
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
 import numba
 from numba import types
 
+from solitaire_core.engine.compiling import generated
 from solitaire_core.engine.loops import State
 from solitaire_core.engine.runaway import GuardedCompiler
 
 REFUSED, ACCEPTED, RAISED = range(3)  # what a callback answers
+Describe = Callable[[State, int], Any]
 
 
 class DoesNotCompile(Exception):
@@ -39,10 +42,21 @@ def _jitted(value: Any) -> Any:
     return numba.njit(boundscheck=True, forceinline=True, pipeline_class=GuardedCompiler)(copy)
 
 
+def with_more_fields(describe: Describe, fields: Sequence[str], tests: Mapping[str, Callable[..., Any]]) -> Describe:
+    """A move's description with the answers of some `inlined` tests too, so that a rule pays only for what it reads."""
+    if not tests:
+        return describe
+    values = [f"plain.{field}" for field in fields] + [f"tests_{name}(state, move)" for name in tests]
+    source = f"def longer(state, move):\n    plain = describe(state, move)\n    return Move({', '.join(values)})"
+    scope = {"describe": describe, "Move": collections.namedtuple("Move", [*fields, *tests])}
+    return numba.njit(generated("longer", source, scope | {f"tests_{name}": test for name, test in tests.items()}))
+
+
 class Callback:
     """Asks `function(describe(state, move))`. `state` is an example."""
 
-    def __init__(self, function: FunctionType, describe: Callable[[State, int], object], state: State) -> None:
+    def __init__(self, function: FunctionType, describe: Describe, state: State) -> None:
+        self.describe = describe
         self.test = test = _jitted(function)
         try:
             with warnings.catch_warnings(action="ignore"):

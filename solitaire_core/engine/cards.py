@@ -100,3 +100,8 @@ def next_in_suit(cards: int) -> int:
 @inlined
 def previous_in_suit(cards: int) -> int:
     return cards >> 1 & ALL_CARDS
+
+
+@inlined
+def ranks_up_to(rank: int) -> int:
+    return ACES * ((1 << rank) - 1)

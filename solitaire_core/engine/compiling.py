@@ -42,9 +42,11 @@ class _Unfinished(codegen.JITCodeLibrary):
 
 
 @functools.cache
-def _compile_helper(function: Callable[..., Any], arguments: tuple[types.Type, ...]) -> compiler.CompileResult:
+def _compile_helper(
+    function: Callable[..., Any], arguments: tuple[types.Type, ...], inline: bool
+) -> compiler.CompileResult:
     flags = compiler.Flags()
-    options = {"nopython": True, "forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    options = {"nopython": True, "forceinline": inline, "no_cpython_wrapper": True, **_OPTIONS}
     cpu_target.options.parse_as_flags(flags, options)
     flags.no_compile = True
     typing, target = cpu_target.typing_context, cpu_target.target_context
@@ -52,28 +54,36 @@ def _compile_helper(function: Callable[..., Any], arguments: tuple[types.Type, .
     return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library)
 
 
-def inlined(function: Function) -> Function:
-    """Let kernels call a function. To Python it stays the plain function that it is."""
-
+def _helper(function: Function, inline: bool) -> Function:
     class Typing(AbstractTemplate):
         key = staticmethod(function)
 
         def generic(self, arguments: tuple[types.Type, ...], keywords: Mapping[str, types.Type]) -> object:
             # One compilation serves every constant argument. LLVM folds them once it has inlined the call.
-            return _compile_helper(function, tuple(map(types.unliteral, arguments))).signature
+            return _compile_helper(function, tuple(map(types.unliteral, arguments)), inline).signature
 
     infer_global(function, types.Function(Typing))
 
     @lower_builtin(function, types.VarArg(types.Any))
     def call(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
-        helper = _compile_helper(function, signature.args)
+        helper = _compile_helper(function, signature.args, inline)
         context.add_linking_libs([helper.library])
         return context.call_internal(builder, helper.fndesc, signature, values)
 
     return function
 
 
-def generated(name: str, source: str, scope: dict[str, Any]) -> Callable[..., Any]:
+def inlined(function: Function) -> Function:
+    """Let kernels call a function. To Python it stays the plain function that it is."""
+    return _helper(function, inline=True)
+
+
+def outlined(function: Function) -> Function:
+    """The same for a long function, which would be slow to compile again at each place that calls it."""
+    return _helper(function, inline=False)
+
+
+def generated(name: str, source: str, scope: dict[str, Any], is_long: bool = False) -> Callable[..., Any]:
     """The `inlined` function of this name in generated source, which tracebacks can show.
 
     A loop over a list of rule functions costs a call through a pointer for each; written out, they inline.
@@ -82,4 +92,4 @@ def generated(name: str, source: str, scope: dict[str, Any]) -> Callable[..., An
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     scope = scope | {"__name__": __name__}
     exec(compile(source, filename, "exec"), scope)
-    return inlined(scope[name])
+    return _helper(scope[name], inline=not is_long)

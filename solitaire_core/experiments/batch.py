@@ -19,7 +19,7 @@ from solitaire_core.stats.runs import GIVEN
 from solitaire_core.strategies.strategy import Strategy
 
 DEFAULT_GAMES = 100_000
-_SCORES = 64  # every score is below this
+SCORES = 64  # every score is below this
 
 Result = TypeVar("Result")
 Named = Mapping[str, Strategy]
@@ -80,10 +80,10 @@ class Batch:
     def counts(self, strategies: Named, chunks: Chunks | None = None) -> pd.DataFrame:
         """The number of games with each pair of scores: a strategy's own, and the first strategy's."""
         deals, winning = self.deals, self.game.winning_score
-        counts = np.zeros((len(strategies), _SCORES, _SCORES), dtype=np.int64)
+        counts = np.zeros((len(strategies), SCORES, SCORES), dtype=np.int64)
         for _, scores in chunks or self.chunks(strategies.values()):
             for count, own in zip(counts, scores, strict=True):
-                pairs = own.astype(np.int16) * _SCORES + scores[0]
+                pairs = own.astype(np.int16) * SCORES + scores[0]
                 count += np.bincount(pairs, minlength=count.size).reshape(count.shape)
         which, score, first = np.nonzero(counts)
         results = {"games": counts[which, score, first], "won": score == winning, "score": score}

@@ -22,7 +22,7 @@ from solitaire_core.strategies.strategy import Order
 Rules = Sequence[Rule]
 
 
-def _checked_rules(game: Game, given: StrategyLike, fewest: int) -> Rules:
+def checked_rules(game: Game, given: StrategyLike, fewest: int) -> Rules:
     order = one_strategy(game, given)
     if not isinstance(order, Order) or len(order.rules) < fewest:
         raise InputError(f"This needs an order of {fewest} or more rules, played without look-ahead.")
@@ -33,7 +33,7 @@ def _without(rules: Rules, left_out: Rule) -> Rules:
     return [rule for rule in rules if rule != left_out]
 
 
-def _listing(rules: Rules) -> pd.DataFrame:
+def listing(rules: Rules) -> pd.DataFrame:
     rows = [(place, rule.name, rule.number, rule.remembers, rule.description) for place, rule in enumerate(rules, 1)]
     table = pd.DataFrame(rows, columns=["position", "rule", "number", "remembers", "description"])
     return table.astype({"number": "Int64"})
@@ -53,7 +53,7 @@ def _moves_and_games(game: Game, rules: Rules, deals: np.ndarray) -> np.ndarray:
 def measure_firing(batch: Batch, rules: Rules) -> pd.DataFrame:
     parts = batch.map(partial(_moves_and_games, batch.game, rules), 4 * batch.game.seconds_a_game)
     moves, games = np.sum([counts for _, counts in parts], axis=0) / batch.deals.count
-    return _listing(rules).assign(games=batch.deals.count, moves_a_game=moves, share_of_games=games)
+    return listing(rules).assign(games=batch.deals.count, moves_a_game=moves, share_of_games=games)
 
 
 def measure_worth(batch: Batch, rules: Rules, objective: Objective) -> pd.DataFrame:
@@ -87,7 +87,7 @@ def shorten_within(batch: Batch, rules: Rules, margin: float, objective: Objecti
             change = _changes(choosing, rules, [shorter], objective).iloc[0]
             if min(sign * change["ci_low"], sign * change["ci_high"]) >= -margin:
                 kept = shorter
-    sheet, (check,) = _listing(kept), _changes(checking, rules, [kept], objective).to_dict("records")
+    sheet, (check,) = listing(kept), _changes(checking, rules, [kept], objective).to_dict("records")
     sheet.attrs = {"strategy": str(Order(tuple(kept))), "margin": margin, "of": len(rules), **check}
     return sheet
 
@@ -97,7 +97,15 @@ def rules(game: Game) -> pd.DataFrame:
     """A game's rules, or its weights, each with a line that says what it does."""
     if weights := [(name, weight.remembers, weight.description) for name, weight in game.weights.items()]:
         return pd.DataFrame(weights, columns=["rule", "remembers", "description"])
-    return _listing(game.rules).drop(columns="position")
+    return listing(game.rules).drop(columns="position")
+
+
+@takes_a_game
+def conditions(game: Game) -> pd.DataFrame:
+    """The conditions that a sentence or your own rule can use. In Aces Up, a measure follows `with highest`."""
+    terms = game.language.terms if game.language else ()
+    rows = [(term.name, term.about, term.remembers, term.in_words()) for term in terms]
+    return pd.DataFrame(rows, columns=["condition", "about", "remembers", "description"])
 
 
 @takes_a_game
@@ -114,7 +122,7 @@ def firing(
 ) -> pd.DataFrame:
     """How often each rule moves: its moves a game, and the share of games in which it moves at all."""
     with open_batch(game, games, seed, first_deal, deals, workers, scheduler) as batch:
-        return measure_firing(batch, _checked_rules(game, strategy, 1))
+        return measure_firing(batch, checked_rules(game, strategy, 1))
 
 
 @takes_a_game
@@ -132,7 +140,7 @@ def rule_worth(
 ) -> pd.DataFrame:
     """For each rule, the paired change when it is left out, beside how often it fires."""
     with open_batch(game, games, seed, first_deal, deals, workers, scheduler) as batch:
-        return measure_worth(batch, _checked_rules(game, strategy, 2), game.objective(objective))
+        return measure_worth(batch, checked_rules(game, strategy, 2), game.objective(objective))
 
 
 @takes_a_game
@@ -150,7 +158,7 @@ def position_effects(
 ) -> pd.DataFrame:
     """The paired change when one rule moves to another position, for every rule and position."""
     with open_batch(game, games, seed, first_deal, deals, workers, scheduler, 20_000) as batch:
-        return measure_positions(batch, _checked_rules(game, strategy, 2), game.objective(objective))
+        return measure_positions(batch, checked_rules(game, strategy, 2), game.objective(objective))
 
 
 @takes_a_game
@@ -175,4 +183,4 @@ def crib_sheet(
     """
     twice = 2 * whole_number("The number of games", games, 1)
     with open_batch(game, None, seed, first_deal, deals, workers, scheduler, twice) as batch:
-        return shorten_within(batch, _checked_rules(game, strategy, 2), margin, game.objective(objective))
+        return shorten_within(batch, checked_rules(game, strategy, 2), margin, game.objective(objective))

@@ -102,8 +102,8 @@ def parse_table(text: str, source: object, language: str, exact_keys: bool = Fal
 
 
 def check_format(stored: object, known: int, source: object) -> None:
-    if stored != known:
+    if stored not in range(1, known + 1):
         raise InputError(
-            f"{source} has format {stored!r}, and this version reads format {known}. "
+            f"{source} has format {stored!r}, and this version reads up to format {known}. "
             "If a newer Solitaire Lab wrote it, upgrade."
         )

@@ -15,6 +15,7 @@ from solitaire_core.errors import InputError, UnknownArgument, shorten, unknown
 from solitaire_core.games.parts import Parts
 from solitaire_core.stats.objectives import MEAN_SCORE, Objective, Return, Stake, objective_named
 from solitaire_core.strategies.catalogue import Catalogue, Variant
+from solitaire_core.strategies.language import Language
 from solitaire_core.strategies.rulebook import Rule, Weight
 from solitaire_core.strategies.sources import StrategyLike, parse_strategy
 from solitaire_core.strategies.strategy import Order, Strategy
@@ -42,8 +43,9 @@ class Game(ABC):
     stake: ClassVar[Stake | None] = None
     # For a report: the game in a few sentences, the terms that its rules use, and each named strategy.
     introduction: ClassVar[str]
-    terms: ClassVar[str] = ""
+    terms: ClassVar[Mapping[str, str]] = {}  # by a pattern that finds the term in a description
     about: ClassVar[Mapping[str, str]]
+    language: ClassVar[Language | None] = None
     book: ClassVar[Sequence[Rule]] = ()  # a game has rules to order,
     weights: ClassVar[Mapping[str, Weight]] = {}  # or weights to set
 
@@ -93,7 +95,9 @@ class Game(ABC):
     @property
     def catalogue(self) -> Catalogue:
         names, parts = (self.name, self.title, self.variant), self.parts
-        return Catalogue(*names, self.rules, self.weights, self.named, self.default_effort, parts.distance, parts.flaw)
+        return Catalogue(
+            *names, self.rules, self.language, self.weights, self.named, self.default_effort, parts.distance, parts.flaw
+        )
 
     def opening(self, deal: Deal) -> State:
         state = self.engine.new_states(1)[0]

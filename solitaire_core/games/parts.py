@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from solitaire_core.engine.editing import Editor
 from solitaire_core.engine.loops import Deal, State
 from solitaire_core.strategies.catalogue import Variant
 from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.terms import Term
 
 FACE_DOWN = ""
 
@@ -48,6 +50,7 @@ class Features(NamedTuple):
 
     actions: Mapping[str, int]  # the kinds of move
     describe: Callable[[State, int], tuple[object, ...]]  # a kernel that gives a move's features as a named tuple
+    asking: Callable[[Term], Callable[[State, int], bool]]  # an `inlined` test of whether a move meets a condition
 
 
 class DealForm(NamedTuple):
@@ -82,6 +85,7 @@ class Parts(NamedTuple):
     drawing: Drawing
     solver: Solver | None = None
     features: Features | None = None
+    editor: Editor | None = None  # for inventing rules
     deal_forms: Mapping[str, DealForm] = {}
     read_position: Callable[[str], State] | None = None
     published: Sequence[Published] = ()

@@ -2,6 +2,7 @@
 
 import hashlib
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +11,16 @@ from solitaire_core.engine.choices import NO_MOVE, move_in, position_in
 from solitaire_core.engine.loops import Deal, Plan, State
 from solitaire_core.games.base import Game
 from solitaire_core.playing.player import KNEW_SEEN, KNEW_TABLE, Decision, Player, Ratings
+from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Order, Strategy
 
 NO_RULE = "(no rule)"
+
+
+def check_own_rules(rules: Sequence[Rule], plan: Plan) -> None:
+    """Raise what a user's rule raised in a kernel."""
+    if (choice := int(plan["failed_choice"])) != NO_MOVE:
+        raise rules[position_in(choice)].test.explain_failure(plan["failed_state"], move_in(choice))
 
 
 class CompiledPlayer(Player):
@@ -79,9 +87,7 @@ class ListPlayer(CompiledPlayer):
         return rules[position].name if 0 <= position < len(rules) else NO_RULE
 
     def _check_the_play(self) -> None:
-        if (choice := int(self.plan["failed_choice"])) != NO_MOVE:
-            test = self.strategy.rules[position_in(choice)].test
-            raise test.explain_failure(self.plan["failed_state"], move_in(choice))
+        check_own_rules(self.strategy.rules, self.plan)
 
     @cached_property
     def _plans_of_one_rule(self) -> dict[str, Plan]:

@@ -12,10 +12,11 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from types import FunctionType
 from typing import Any
 
-from solitaire_core.engine.callbacks import Callback, DoesNotCompile
+from solitaire_core.engine.callbacks import Callback, DoesNotCompile, with_more_fields
 from solitaire_core.engine.cards import Card
 from solitaire_core.engine.loops import State
 from solitaire_core.engine.runaway import LIMIT, Runaway
@@ -24,8 +25,9 @@ from solitaire_core.files import reading
 from solitaire_core.games.base import Game
 from solitaire_core.games.parts import Features
 from solitaire_core.playing import fingerprints
-from solitaire_core.playing.rule_code import fault_at, frozen
+from solitaire_core.playing.rule_code import attributes_read, fault_at, frozen
 from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.terms import Term
 
 _callbacks: dict[tuple[str, str], Callback] = {}  # kept for good: plans hold their addresses
 _latest: dict[tuple[str, str], str] = {}  # by game and name
@@ -39,13 +41,21 @@ def _features(game: Game) -> Features:
     return game.parts.features
 
 
-def _in_plain_words(message: str, fields: Sequence[str]) -> str:
+def _terms(game: Game) -> Sequence[Term]:
+    return game.language.terms if game.language else ()
+
+
+def _in_plain_words(message: str, fields: Sequence[str], conditions: Sequence[str]) -> str:
     """Numba's reason for not compiling a rule."""
     if message.startswith("it must return"):
         return f"{message}."
     if found := re.search(r"Unknown attribute '(\w+)' of type (\w+)", message):
         known = {"Card": Card._fields, "Move": fields}.get(found[2])
-        return f"there is no `{found[1]}` here." + (f" Choose from: {', '.join(known)}." if known else "")
+        advice = f" Choose from: {', '.join(known)}." if known else ""
+        if found[2] == "Move":
+            close = get_close_matches(found[1], [*fields, *conditions], n=1)
+            advice = (f" Did you mean `{close[0]}`?" if close else "") + f"{advice[:-1]}, or a condition."
+        return f"there is no `{found[1]}` here.{advice}"
     if re.search(r">>> (?!getitem|static_getitem)\w+\((.*, )?Card\(", message):
         return "a card is not a number or a text. Use its rank, suit or red, as in move.card.rank >= 7."
     if found := re.search(r"Untyped global name '(\w+)'|>>> ([a-z]\w\w+)\(", message):
@@ -59,6 +69,12 @@ class OwnTest:
     def __init__(self, game: Game, name: str, function: FunctionType) -> None:
         self.game, self.name, self.function = game, name, frozen(name, function)
         self.bytecode = fingerprints.of_bytecode(self.function)
+
+    @property
+    def terms(self) -> list[Term]:
+        """The game's conditions that it reads."""
+        read = attributes_read(self.function)
+        return [term for term in _terms(self.game) if term.name in read]
 
     def is_superseded(self) -> bool:
         """Whether a rule of this name has since been defined with other code."""
@@ -78,12 +94,14 @@ class OwnTest:
             return _callbacks[key]
 
     def _compile(self) -> Callback:
-        describe, state = _features(self.game).describe, self.game.engine.new_states(1)[0]
+        features, state = _features(self.game), self.game.engine.new_states(1)[0]
+        fields = getattr(features.describe(state, 0), "_fields", ())
+        asked = {term.name: features.asking(term) for term in self.terms if term.name not in fields}
         try:
-            return Callback(self.function, describe, state)
+            return Callback(self.function, with_more_fields(features.describe, fields, asked), state)
         except DoesNotCompile as error:
             message, line = error.args
-        raise self._fault(line, _in_plain_words(message, getattr(describe(state, 0), "_fields", ())))
+        raise self._fault(line, _in_plain_words(message, fields, [term.name for term in _terms(self.game)]))
 
     def warn_of_a_doubtful_answer(self) -> None:
         callback = self._callback()
@@ -98,7 +116,7 @@ class OwnTest:
 
     def explain_failure(self, state: State, move: int) -> InputError:
         """Run the failed call again: compiled, in case it ran away, then in plain Python, where an error has a line."""
-        features = _features(self.game).describe(state, move)
+        features = self._callback().describe(state, move)
         with suppress(Exception):
             try:
                 self._callback().test(features)
@@ -143,7 +161,7 @@ def rule(
         test.warn_of_a_doubtful_answer()  # this compiles it, so a mistake shows in the cell that made it
         description = " ".join((function.__doc__ or title.replace("_", " ")).split())
         _latest[kind.name, title] = test.bytecode
-        own = Rule(title, description, code, test, reads_deck=True, game=kind.name)
+        own = Rule(title, description, code, test, remembers=any(term.remembers for term in test.terms), game=kind.name)
         return replace(
             own,
             fingerprint=f"{code}-{fingerprints.of_source(test.function)}",

@@ -36,6 +36,14 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
+def attributes_read(function: FunctionType) -> set[str]:
+    """By a `frozen` function and its helpers."""
+    used = [*function.__globals__.values(), *(cell.cell_contents for cell in function.__closure__ or ())]
+    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
+    own = {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
+    return own.union(*(attributes_read(helper) for helper in used if isinstance(helper, FunctionType)))
+
+
 def _refuse_endless_or_impure(name: str, code: CodeType) -> None:
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
     if code.co_flags & inspect.CO_GENERATOR:

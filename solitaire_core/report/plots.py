@@ -26,6 +26,7 @@ __all__ = [
     "differences",
     "effort",
     "firing",
+    "lengths",
     "positions",
     "progress",
     "returns",
@@ -57,7 +58,7 @@ def _level(table: pd.DataFrame) -> str:
 
 def _plain(texts: Iterable[object]) -> list[str]:
     """Users' names as labels: two dollar signs would start a formula."""
-    return ["\n".join(shorten(line, 48) for line in str(text).split("\n")).replace("$", r"\$") for text in texts]
+    return ["\n".join(shorten(line, 60) for line in str(text).split("\n")).replace("$", r"\$") for text in texts]
 
 
 def _objective(table: pd.DataFrame, otherwise: str = "win_rate") -> Objective:
@@ -133,9 +134,40 @@ def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> 
     return ax
 
 
+def _invention(trials: pd.DataFrame, ax: Axes) -> Axes:
+    measure, millions = _objective(trials), trials["games"].cumsum() / 1e6
+    ax.plot(millions, trials["value"], color="0.75", linewidth=1)
+    marks = {"within its length": (trials["finished"], PALETTE[0]), "too long as yet": (~trials["finished"], _GREY)}
+    for label, (rows, colour) in marks.items():
+        if rows.any():
+            named = "a trial" if trials["finished"].all() else label
+            ax.scatter(millions[rows], trials["value"][rows], s=14, color=colour, zorder=3, label=named)
+    ax.scatter(millions[trials["handed"]], trials["value"][trials["handed"]], label="handed to the search", **_RINGED)
+    ax.set(xlabel="Games played (millions)", ylabel=f"{measure.label.capitalize()} on training deals")
+    if measure.is_a_share:
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, fontsize=9)
+    return ax
+
+
+def lengths(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """From a search's `tables["lengths"]`, which the section `lengths` makes."""
+    need(rates, ["rules", "objective"], "search(..., sections=['lengths']).tables['lengths']")
+    ax, measure = _axes(ax), _objective(rates)
+    values, low, high = (rates[column].astype(float) for column in measure.columns)
+    ax.errorbar(rates["rules"], values, [values - low, high - values], marker="o", markersize=4, color=PALETTE[0])
+    ax.set(xlabel="Rules in the list", ylabel=f"{measure.label.capitalize()}, with {_level(rates)} interval")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if measure.is_a_share:
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
 def progress(trials: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate", maximize: bool = True) -> Axes:
     """From a search's `tables["trials"]`. The worst of the dropped trials lie outside the frame."""
     need(trials, ["trial", "finished", "value"], "search(...).tables['trials']")
+    if "rules" in trials:
+        return _invention(trials, _axes(ax))
     is_own = "games" not in trials  # a user's own study, whose values may be of anything
     measure = MEAN_SCORE if is_own else _objective(trials, objective)
     maximize = trials["maximize"].iloc[0] if "maximize" in trials else maximize

@@ -65,8 +65,7 @@ class Results:
             raise InputError(f"There are no results in {folder}. Run the study first, or give its folder.")
         stored = reading.parse_table(reading.read_text(path, _LIMIT_MB), path, "JSON", exact_keys=True)
         number = stored.get("format") if isinstance(stored, dict) else None
-        if number != 1:
-            reading.check_format(number, FORMAT, path)
+        reading.check_format(number, FORMAT, path)
         with blaming(path):
             stored = upgrades.from_format_1(stored) if number == 1 else stored
             results = cls(stored["facts"], stored["tables"])

@@ -46,6 +46,10 @@ def difference(row: Row, objective: Objective = WIN_RATE) -> str:
     return interval(*scaled(row, _DIFFERENCE, objective.scale), objective.difference_pattern, unit)
 
 
+def gain_in_dollars(row: Row, stake: Stake) -> str:
+    return interval(*scaled(row, _DIFFERENCE, stake.pay), "+.2f", " dollars")
+
+
 def rule_label(row: Row) -> str:
     number = f"{row['number']:.0f} " if row["number"] and row["number"] > 0 else ""
     return f"{number}{row['rule']}{' (remembers)' if row['remembers'] else ''}"
@@ -81,7 +85,7 @@ def finding(results: Results) -> str:
     if objective.is_a_share:
         verb, unit = "wins", ""
     elif stake := results.stake:
-        verb, unit, size = "returns", "", interval(*scaled(gain, _DIFFERENCE, stake.pay), "+.2f", " dollars")
+        verb, unit, size = "returns", "", gain_in_dollars(gain, stake)
         theirs, ours = (f"${stake.pay * row[objective.name]:.2f}" for row in (baseline, best))
     setting = f"On {best['games']:,} fresh deals of {headline(facts['description'])}"
     if best["definition"] == baseline["definition"]:

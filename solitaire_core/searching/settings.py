@@ -13,7 +13,7 @@ from solitaire_core.searching.spaces import Space
 from solitaire_core.stats.objectives import Objective
 from solitaire_core.strategies.strategy import Order, Strategy
 
-FORMAT = 1  # of the journal
+FORMAT = 2  # of the journal. It adds sentences and invention; a study with neither is written as format 1
 
 # Each use has its own stretch of the seed's deals, far beyond those that `simulate` plays.
 _STRETCH = 10**12
@@ -27,17 +27,21 @@ class Settings:
     objective: Objective
     seed: int
     race: tuple[int, ...]  # training deals played by the end of each stage
-    trials: int
+    trials: int | None  # the budget, in trials
     sampler: str | BaseSampler
     starts: tuple[Strategy, ...]  # tried first
+    games: int | None = None  # and in games
+    invent: bool = False
+    max_rules: int | None = None
+    memory: bool = True
 
     def new_sampler(self) -> BaseSampler:
         if isinstance(self.sampler, str):
             return SAMPLERS[self.sampler](self.space, self.starts[0], self.seed)
         return self.sampler
 
-    def deals(self, use: str, count: int, test_number: int = 0) -> SeededDeals:
-        return SeededDeals(count, self.seed, (1 + _USES.index(use) + test_number) * _STRETCH)
+    def deals(self, use: str, count: int, test_number: int = 0, skipped: int = 0) -> SeededDeals:
+        return SeededDeals(count, self.seed, (1 + _USES.index(use) + test_number) * _STRETCH + skipped)
 
     def parse(self, text: str) -> Strategy:
         """A trial's strategy from its stored text."""
@@ -52,8 +56,10 @@ class Settings:
         A rule's fingerprint is given in the form that a `stored` identity has it.
         """
         codes, own = stored.get("own_rules", {}), [rule for rule in self.space.rules if rule.fingerprint]
-        return {
-            "format": FORMAT,
+        is_plain = not self.invent and not any(rule.is_spelt_out for rule in self.space.rules)
+        inventing = {"invent": True, "max_rules": self.max_rules, "memory": self.memory} if self.invent else {}
+        return inventing | {
+            "format": 1 if is_plain else FORMAT,
             "game": self.game.name,
             "game_version": self.game.version,
             "variant": self.game.variant,

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from random import Random
 from typing import ClassVar
@@ -30,6 +30,11 @@ def playing_key(strategy: Strategy) -> str:
         if not rule.within or not any(earlier.number in rule.within for earlier in live):
             live.append(rule)
     return str(strategy.with_rules(live) if live else strategy)
+
+
+def refuse_memory(rules: Iterable[Rule]) -> None:
+    if rule := next((rule for rule in rules if rule.remembers), None):
+        raise InputError(f"The rule {rule.name} remembers cards, but memory is switched off. Leave it out.")
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,10 @@ class OrderSpace:
     def describe(self) -> dict[str, list[str]]:
         lists = {"first": self.first, "last": self.last, "order": self.required, "optional": self.optional}
         return {key: [rule.token for rule in rules] for key, rules in lists.items()}
+
+    def without_memory(self) -> "OrderSpace":
+        refuse_memory(self.first + self.required + self.last)
+        return replace(self, optional=tuple(rule for rule in self.optional if not rule.remembers))
 
     def _pinned(self, middle: Sequence[Rule]) -> Strategy:
         return Order((*self.first, *middle, *self.last))
@@ -119,6 +128,9 @@ class WeightSpace:
 
     def describe(self) -> dict[str, list[str]]:
         return {"weights": list(self.weights)}
+
+    def without_memory(self) -> "WeightSpace":
+        return WeightSpace({name: weight for name, weight in self.weights.items() if not weight.remembers})
 
     def ranges(self) -> Ranges:
         return {name: (weight.low, weight.high) for name, weight in self.weights.items()}

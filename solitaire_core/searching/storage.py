@@ -21,7 +21,7 @@ from optuna.trial import FrozenTrial
 
 from solitaire_core.errors import InputError, other_out, shorten, supply_rules
 from solitaire_core.files.reading import check_format
-from solitaire_core.searching.settings import Settings
+from solitaire_core.searching.settings import FORMAT, Settings
 from solitaire_core.stats.objectives import Direction
 
 JOURNAL, STUDY_NAME = "journal.log", "solitaire"
@@ -177,13 +177,13 @@ class Store:
         if stored is None and not self.study.trials and self.study.direction.name.lower() == direction:
             self.put("identity", identity)
             return
-        check_format((stored or {}).get("format"), identity["format"], self.folder / JOURNAL)
+        check_format((stored or {}).get("format"), FORMAT, self.folder / JOURNAL)
         if missing := [name for name in stored["own_rules"] if name not in identity["own_rules"]]:
             raise InputError(
                 f"The study in {self.folder} uses your rule {missing[0]}, which is missing. "
                 f"Supply it again {supply_rules()}."
             )
-        if changes := list(_differences(stored, identity)):
+        if changes := list(_differences(stored, identity | {"format": stored["format"]})):
             raise InputError(
                 f"The study in {self.folder} cannot be resumed with other settings: {'; '.join(changes)}. "
                 f"Change that back, or start afresh in {other_out()}."

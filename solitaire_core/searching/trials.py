@@ -1,14 +1,17 @@
-"""The search loop: propose, race, record."""
+"""The search loop: claim some work, do it, and record it as a trial."""
 
+import math
 import time
+from abc import ABC, abstractmethod
 from bisect import insort
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from typing import NamedTuple
 
 import pandas as pd
 from optuna.trial import FrozenTrial, TrialState
 
 from solitaire_core.experiments.pool import Pool
-from solitaire_core.searching.asking import Asker, Proposal
+from solitaire_core.searching.asking import Asker
 from solitaire_core.searching.racing import Finisher, Race
 from solitaire_core.searching.settings import Settings
 from solitaire_core.searching.spaces import playing_key
@@ -18,78 +21,118 @@ from solitaire_core.strategies.strategy import Strategy
 _WAIT_SECONDS = 0.05
 
 
-class Search:
-    def __init__(self, settings: Settings, store: Store, pool: Pool) -> None:
-        self.settings, self.store, self.race = settings, store, Race(settings, pool)
-        self.study, self.asker = store.study, Asker(settings, is_resumed=not store.is_new)
-        self.study.sampler = settings.new_sampler()
+class Job(NamedTuple):
+    key: str  # which other processes see
+    run: Callable[[], FrozenTrial]
+
+
+class Search(ABC):
+    starts: list[Strategy]  # that it was handed
+
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self.settings, self.store, self.study = settings, store, store.study
         self.trials: list[FrozenTrial] = []
-        self.finishers: list[Finisher] = []  # the best first; on a tie, the shorter
+        self.strategies: list[Strategy] = []  # by trial
+        self.games_played = 0
         self.catch_up()
 
-    def catch_up(self, asked_here: bool = False) -> None:
+    @abstractmethod
+    def _job(self, claimed: set[str]) -> Job | None:
+        """The next one, beside those that other processes have claimed."""
+
+    @abstractmethod
+    def finalists(self, count: int) -> list[Strategy]: ...
+
+    @abstractmethod
+    def best_value(self) -> float: ...
+
+    def _learn(self, trial: FrozenTrial, strategy: Strategy, ran_here: bool) -> None:
+        self.trials.append(trial)
+        self.strategies.append(strategy)
+        self.games_played += trial.user_attrs["games"]
+
+    def catch_up(self, ran_here: bool = False) -> None:
         with self.store.exclusive():
             for trial in self.store.new_trials():
-                if "games" not in trial.user_attrs:  # added through Optuna by the user, and not raced
-                    continue
-                strategy = self.settings.parse(trial.user_attrs["strategy"])
-                self.trials.append(trial)
-                if not asked_here:
-                    self.asker.learn(trial, strategy)
-                if trial.state == TrialState.COMPLETE and trial.value is not None:
-                    insort(self.finishers, Finisher(strategy, trial.value), key=self._rank)
+                if "games" in trial.user_attrs:  # or else the user added it through Optuna, and it was not played
+                    self._learn(trial, self.settings.parse(trial.user_attrs["strategy"]), ran_here)
 
-    def _rank(self, finisher: Finisher) -> tuple[float, int]:
-        return -self.settings.objective.sign * finisher.value, len(finisher.strategy.rules)
+    def _is_spent(self, under_way: int = 0) -> bool:
+        trials, games = self.settings.trials or math.inf, self.settings.games or math.inf
+        return self.study.is_stopped or len(self.trials) + under_way >= trials or self.games_played >= games
 
-    def _claim(self) -> Proposal | None:
-        """The next candidate. At the end of the budget it waits for others' trials, in case one of them dies."""
+    def _claim(self) -> Job | None:
+        """At the end of the budget it waits for others' trials, in case one of them dies."""
         while True:
             with self.store.exclusive():
                 self.catch_up()
-                claimed = self.store.others_claims()
-                has_room = len(self.trials) + len(claimed) < self.settings.trials
-                proposal = self.asker.propose(claimed) if has_room else None
-                if proposal:
-                    self.store.claim(playing_key(proposal.strategy))
-                if proposal or not claimed:
-                    return proposal
+                job = self._job(claimed := self.store.others_claims())
+                if job:
+                    self.store.claim(job.key)
+                if job or not claimed:
+                    return job
             time.sleep(_WAIT_SECONDS)
 
     def run(self) -> Generator[FrozenTrial]:
         """Until the budget or the space is used up, or `study.stop` is called. A trial is on disk when yielded."""
-        is_raced = self.settings.sampler != "exhaustive"
         with self.store.taking_part():
-            while not (self.study.is_stopped or self.asker.study.is_stopped) and (proposal := self._claim()):
-                best = self.finishers[0] if self.finishers and is_raced else None
-                trial = self.asker.tell(proposal, self.race.run(proposal.strategy, best))
+            while job := self._claim():
+                trial = job.run()
                 with self.store.exclusive():
                     self.catch_up()
                     self.study.add_trial(trial)
                     self.store.claim(None)
-                    self.catch_up(asked_here=True)
+                    self.catch_up(ran_here=True)
                 yield self.trials[-1]
+
+    def history(self) -> pd.DataFrame:
+        objective, starts = self.settings.objective, set(map(str, self.starts))
+        rows = [
+            {
+                "trial": trial.number,
+                "finished": trial.state == TrialState.COMPLETE,
+                "games": trial.user_attrs["games"],
+                "value": trial.value,
+                "strategy": trial.user_attrs["strategy"],
+                "objective": objective.name,
+                "maximize": objective.higher_is_better,
+                "handed": "handed" in trial.user_attrs or trial.user_attrs["strategy"] in starts,  # 0.1 had no mark
+            }
+            for trial in self.trials
+        ]
+        return pd.DataFrame(rows)
+
+
+class Sampling(Search):
+    """An Optuna sampler proposes each strategy, which races against the best so far."""
+
+    def __init__(self, settings: Settings, store: Store, pool: Pool) -> None:
+        self.race, self.asker = Race(settings, pool), Asker(settings, is_resumed=not store.is_new)
+        self.starts, store.study.sampler = self.asker.starts, settings.new_sampler()
+        self.finishers: list[Finisher] = []  # the best first; on a tie, the shorter
+        super().__init__(settings, store)
+
+    def _learn(self, trial: FrozenTrial, strategy: Strategy, ran_here: bool) -> None:
+        super()._learn(trial, strategy, ran_here)
+        if not ran_here:
+            self.asker.learn(trial, strategy)
+        if trial.state == TrialState.COMPLETE and trial.value is not None:
+            insort(self.finishers, Finisher(strategy, trial.value), key=self._rank)
+
+    def best_value(self) -> float:
+        return self.finishers[0].value
+
+    def _rank(self, finisher: Finisher) -> tuple[float, int]:
+        return -self.settings.objective.sign * finisher.value, len(finisher.strategy.rules)
+
+    def _job(self, claimed: set[str]) -> Job | None:
+        if self._is_spent(len(claimed)) or self.asker.study.is_stopped or not (proposal := self.asker.propose(claimed)):
+            return None
+        best = self.finishers[0] if self.finishers and self.settings.sampler != "exhaustive" else None
+        return Job(
+            playing_key(proposal.strategy), lambda: self.asker.tell(proposal, self.race.run(proposal.strategy, best))
+        )
 
     def finalists(self, count: int) -> list[Strategy]:
         """The leaders. The first trial always takes part."""
-        first = self.settings.parse(self.trials[0].user_attrs["strategy"])
-        return [first, *(finisher.strategy for finisher in self.finishers[:count])]
-
-    def history(self) -> pd.DataFrame:
-        rows = [
-            (
-                trial.number,
-                trial.state == TrialState.COMPLETE,
-                trial.user_attrs["games"],
-                trial.value,
-                trial.user_attrs["strategy"],
-            )
-            for trial in self.trials
-        ]
-        table, objective = (
-            pd.DataFrame(rows, columns=["trial", "finished", "games", "value", "strategy"]),
-            self.settings.objective,
-        )
-        is_a_start = table["strategy"].isin(list(map(str, self.asker.starts)))  # version 0.1 did not mark them
-        handed = is_a_start | pd.Series(["handed" in trial.user_attrs for trial in self.trials])
-        return table.assign(objective=objective.name, maximize=objective.higher_is_better, handed=handed)
+        return [self.strategies[0], *(finisher.strategy for finisher in self.finishers[:count])]

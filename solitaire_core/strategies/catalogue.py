@@ -1,13 +1,16 @@
 """All that is needed of a game to read its strategies."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
 from solitaire_core.errors import InputError, plain_name
 from solitaire_core.files import reading
+from solitaire_core.strategies.language import SENTENCE, Language
 from solitaire_core.strategies.rulebook import Rule, Weight
 
 Variant = dict[str, int | str | bool]  # the settings that tell a game from another of its kind
@@ -25,6 +28,7 @@ class Catalogue:
     title: str
     variant: Variant
     rules: tuple[Rule, ...]  # the numbered ones, then the user's own
+    language: Language | None
     weights: Mapping[str, Weight]
     named: Mapping[str, str]  # the first is the source's own
     default_effort: int
@@ -41,7 +45,7 @@ class Catalogue:
     def checked(self, rule: Rule) -> Rule:
         if not isinstance(rule, Rule):
             raise InputError(f"{getattr(rule, '__name__', rule)!r} is not a rule. Mark a function with @sc.rule.")
-        if not (rule.game == self.game if rule.game else rule in self.rules):
+        if not (rule.game == self.game if rule.game else rule == self.find(rule.token)):
             raise InputError(f"The rule {rule.name} belongs to another game, not to {self.title}.")
         return rule
 
@@ -49,8 +53,17 @@ class Catalogue:
     def _by_word(self) -> dict[str, Rule]:
         return {word: rule for rule in self.rules for word in (rule.token, plain_name(rule.name))}
 
+    def read_sentence(self, text: str) -> Rule | None:
+        """None if the text is not meant as one."""
+        if self.language and re.fullmatch(SENTENCE, text) and plain_name(text) not in self._by_word:
+            return self.language.rule(self.language.read(text))
+        return None
+
     def find(self, word: str) -> Rule | None:
-        """By its number or name."""
+        """By its number, its name or its sentence."""
+        with suppress(InputError):
+            if spelt_out := self.read_sentence(word):
+                return spelt_out
         return self._by_word.get(word if word.strip("-").isdecimal() else plain_name(word))
 
     @property

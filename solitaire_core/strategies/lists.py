@@ -9,16 +9,19 @@ from solitaire_core.errors import InputError, plain_name, shorten
 from solitaire_core.files import tables
 from solitaire_core.files.tables import Row
 from solitaire_core.strategies.catalogue import Catalogue
+from solitaire_core.strategies.language import KEYWORDS, SENTENCE
 from solitaire_core.strategies.rulebook import Rule
 
 Finder = Callable[[str], Rule | None]
 _RULE_HEADINGS = ("rule", "rules", "rule_name", "name", "category", "rule_number", "number", "strategy", "order")
+_ONE_WORD = r"[^\s,;]+"
 _PLACE_HEADINGS = ("position", "priority", "rank")
 
 
 def words_of(text: str, catalogue: Catalogue) -> Iterator[str]:
-    """Without the brackets and quotes around them, unless those belong to a rule's name."""
-    for word in re.findall(r"[^\s,;]+", text):
+    """A sentence counts as one word. Brackets and quotes around it go, unless they belong to a rule's name."""
+    is_shadowed = any(rule.name.lower() in KEYWORDS for rule in catalogue.rules)
+    for word in re.findall(_ONE_WORD if is_shadowed else rf"[\[('\"`]{{0,9}}{SENTENCE}|{_ONE_WORD}", text):
         if bare := word if catalogue.find(word) else word.strip("[]()'\"`"):
             yield bare
 

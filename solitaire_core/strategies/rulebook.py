@@ -1,30 +1,48 @@
 """A rule: a named preference among the moves that a game offers."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
-from solitaire_core.engine.compiling import inlined
+
+class Clause(NamedTuple):
+    term: int  # a place among the game's conditions, or among its measures
+    positive: bool  # the condition holds, or the measure is highest
+
+
+class Sentence(NamedTuple):
+    """A kind of move, the conditions that it must meet, and what decides among several cards that do."""
+
+    action: int
+    clauses: tuple[Clause, ...] = ()
+    ranking: Clause | None = None
+
+    def sorted(self) -> "Sentence":
+        return self._replace(clauses=tuple(sorted(self.clauses)))
+
+    def wider(self) -> Iterator[tuple[Clause, "Sentence"]]:
+        """Each clause, and the ranking, with the sentence that lacks it."""
+        for clause in self.clauses:
+            yield clause, self._replace(clauses=tuple(other for other in self.clauses if other != clause))
+        if self.ranking:
+            yield self.ranking, self._replace(ranking=None)
 
 
 @dataclass(frozen=True)
 class Rule:
+    """A sentence, which may have a number and a name of its own; or a user's function."""
+
     name: str
     description: str
     action: int  # the game's code for the kind of move
-    test: Any = field(compare=False, repr=False)
-    number: int | None = None  # a user's rule has none
+    test: Any = field(default=None, compare=False, repr=False)  # a user's function
+    number: int | None = None
     remembers: bool = False  # it uses cards that were dealt earlier and are now covered
-    reads_deck: bool = False  # its answer depends on the waste card or the size of the stock
+    sentence: Sentence | None = field(default=None, compare=False, repr=False)
     within: tuple[int, ...] = ()  # wider rules: placed after one of them, it never fires
     game: str = ""  # for a user's rule
     fingerprint: str = ""  # of a user's rule's code
     earlier_fingerprint: str = field(default="", compare=False)  # as version 0.1 made it
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A worker has the built-in rules already, and their compiled code is slow to send."""
-        return vars(self) | ({"test": None} if self.number else {})
 
     def has_code(self, stored_fingerprint: object) -> bool:
         return stored_fingerprint in (self.fingerprint, self.earlier_fingerprint)
@@ -34,23 +52,13 @@ class Rule:
         """How a strategy's text names it."""
         return str(self.number or self.name)
 
+    @property
+    def is_spelt_out(self) -> bool:
+        return " " in self.name
 
-def numbered(
-    number: int, action: int = 0, *, remembers: bool = False, reads_deck: bool = False, within: tuple[int, ...] = ()
-) -> Callable[[Callable[..., int]], Rule]:
-    """Make a built-in rule of a function, under its name and docstring. A rule keeps its number for good."""
-
-    def as_rule(function: Callable[..., int]) -> Rule:
-        name, description = function.__name__, function.__doc__ or ""
-        return Rule(name, description, action, inlined(function), number, remembers, reads_deck, within)
-
-    return as_rule
-
-
-def rules_in(*modules: ModuleType) -> tuple[Rule, ...]:
-    """The rules that these modules define, by number."""
-    found = (value for module in modules for value in vars(module).values() if isinstance(value, Rule))
-    return tuple(sorted(found, key=lambda rule: rule.number or 0))
+    @property
+    def clauses(self) -> tuple[Clause, ...]:
+        return self.sentence.clauses if self.sentence else ()
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Strategy
 from solitaire_core.strategies.text import parse_lines, parse_listing
 
-FORMAT = 1
+FORMAT = 2  # which adds sentences. A file without one is written as format 1
 RulesLike = str | int | Rule | Iterable[str | int | Rule]
 StrategyLike = Strategy | RulesLike | Mapping[str, float] | Path | None
 _LOOKING_AHEAD = re.compile(r"\+\s*lookahead(?:\s*=\s*(\d{1,9}))?(?:\s+seed\s*=\s*(\d{1,19}))?\s*$", re.IGNORECASE)
@@ -23,7 +23,8 @@ _LOOKING_AHEAD = re.compile(r"\+\s*lookahead(?:\s*=\s*(\d{1,9}))?(?:\s+seed\s*=\
 
 def strategy_file(catalogue: Catalogue, strategy: Strategy, study: str) -> bytes:
     """It names a user's rule and holds none of its code."""
-    stored: dict[str, object] = {"format": FORMAT, "game": catalogue.game, "variant": catalogue.variant, "study": study}
+    number = FORMAT if any(rule.is_spelt_out for rule in strategy.rules) else 1
+    stored: dict[str, object] = {"format": number, "game": catalogue.game, "variant": catalogue.variant, "study": study}
     if catalogue.weights:
         stored["weights"] = dict(strategy.weights)
     else:

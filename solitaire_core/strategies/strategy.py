@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from html import escape
 from typing import Self
 
 from solitaire_core.errors import whole_number
@@ -65,7 +66,12 @@ class Order(Strategy):
     rules: tuple[Rule, ...]
 
     def __str__(self) -> str:
-        return " ".join(rule.token for rule in self.rules)
+        between = ", " if any(rule.is_spelt_out for rule in self.rules) else " "
+        return between.join(rule.token for rule in self.rules)
+
+    def _repr_html_(self) -> str:
+        items = (f"<li>{escape(rule.description)} <code>{escape(rule.name)}</code></li>" for rule in self.rules)
+        return f"<ol>{''.join(items)}</ol>"
 
 
 @dataclass(frozen=True, repr=False)

@@ -37,8 +37,13 @@ def _find_rule(catalogue: Catalogue, token: object) -> Rule:
         return catalogue.checked(token)
     if callable(token):
         raise InputError(f"{getattr(token, '__name__', token)} is a plain function. Mark it with @sc.rule.")
-    if rule := catalogue.find(str(token)):
+    if rule := catalogue.read_sentence(str(token)) or catalogue.find(str(token)):
         return rule
+    if language := catalogue.language:
+        if plain_name(str(token)) in (term.name for term in language.conditions):
+            raise InputError(f"'{token}' is a condition, not a rule. Put it after 'if' or 'and'.")
+        if plain_name(str(token)) in (kind.name for kind in language.kinds):
+            raise InputError(f"'{token}' is a kind of move. Write 'any {token}', or '{token} if' and a condition.")
     listing = phrased("sc.rules(game) lists them.", f"`solitaire rules {catalogue.game}` lists them.")
     if isinstance(token, Integral):
         last = max(rule.number or 0 for rule in catalogue.rules)
@@ -53,13 +58,14 @@ def _find_rule(catalogue: Catalogue, token: object) -> Rule:
 
 
 def parse_rules(catalogue: Catalogue, given: object) -> tuple[Rule, ...]:
-    rules: dict[str, Rule] = {}
+    rules: dict[object, Rule] = {}
     for token in _tokens(catalogue, given):
         rule = _find_rule(catalogue, token)
-        if rule.name in rules:
+        key = rule.sentence.sorted() if rule.sentence and rule.is_spelt_out else rule.name
+        if key in rules:
             number = f"{rule.number} " if rule.number else ""
             raise InputError(f"Rule {number}({rule.name}) is listed twice. Keep one of the two.")
-        rules[rule.name] = rule
+        rules[key] = rule
     if len(rules) > MOST_RULES:
         raise InputError(f"An order holds at most {MOST_RULES} rules, not {len(rules)}. Leave some out.")
     return tuple(rules.values())

@@ -33,6 +33,10 @@ def search(
     *,
     out: FilePath | None = None,
     title: str = "",
+    games: int | None = None,
+    invent: bool = False,
+    max_rules: int | None = None,
+    memory: bool = True,
     seed: int = 0,
     objective: str = Spec.objective,
     sampler: str | optuna.samplers.BaseSampler = Spec.sampler,
@@ -63,6 +67,8 @@ def search(
 
     The settings are a study file's, which docs/studies.md describes. `sampler` may also be any Optuna sampler,
     and `callbacks` and `timeout` are as in Optuna's `optimize`.
+    `invent=True` makes up new rules, within `max_rules` and `memory`. `games` is a budget of games played, and
+    lifts the usual limit on trials.
     With a folder as `out`, the study is kept there with its report, and the same call resumes it.
     """
     return run(_spec(locals()), _folder(out), workers, scheduler)
@@ -102,11 +108,13 @@ def run_study(
     name_or_file: FilePath,
     *,
     trials: int | None = None,
+    games: int | None = None,
     out: FilePath | None = None,
     own_rules: Sequence[Rule] = (),
     workers: int | None = None,
     scheduler: Scheduler = None,
 ) -> SearchResult:
     """Run or resume a study file, or a shipped study by name. It writes to `out`, or to reports/<name>."""
-    spec = load_spec(name_or_file, own_rules, {} if trials is None else {"trials": trials})
+    budget = {name: value for name, value in {"trials": trials, "games": games}.items() if value is not None}
+    spec = load_spec(name_or_file, own_rules, budget)
     return run(spec, report_folder(spec.name, out), workers, scheduler)

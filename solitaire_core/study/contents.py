@@ -3,13 +3,16 @@
 from solitaire_core.errors import InputError, listed, one_of
 from solitaire_core.report.blocks import Blocks
 from solitaire_core.report.results import Results
-from solitaire_core.study.sections import deals, limits, outcome, rules, search
+from solitaire_core.study.sections import deals, invention, limits, outcome, rules, search
 from solitaire_core.study.sections.base import OptionalSection
 from solitaire_core.study.spec import Spec
 
 OF_THE_TEST = (outcome.WinRates(), outcome.BestStrategy())  # measured once, when a winner is chosen
 OF_THE_SEARCH = (search.Progress(), search.Ranking())
+_DISCOVERIES = invention.Discoveries()
 _OPTIONAL: tuple[OptionalSection, ...] = (
+    _DISCOVERIES,
+    invention.Lengths(),
     rules.RuleWorth(),
     rules.Positions(),
     rules.CribSheet(),
@@ -24,6 +27,7 @@ _OPTIONAL: tuple[OptionalSection, ...] = (
 def switched_on(spec: Spec) -> list[OptionalSection]:
     known = {section.name: section for section in _OPTIONAL}
     sections = [known[one_of("report section", name, known)] for name in listed(spec.sections)]
+    sections += [_DISCOVERIES] * (spec.search.invent and _DISCOVERIES not in sections)
     if misfits := [section.name for section in sections if not section.fits(spec.game)]:
         raise InputError(f"{spec.game.title} has no section '{misfits[0]}'. Take it out of sections.")
     return sections

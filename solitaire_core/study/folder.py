@@ -12,7 +12,8 @@ from solitaire_core.report.results import FILE, Results
 from solitaire_core.searching.storage import JOURNAL, holds_a_study, stored_identity, stored_trials
 
 STRATEGY_FILE, EXAMPLES = "best.json", ("won.html", "lost.html")
-_TOP_FILES = (FILE, STRATEGY_FILE, PAGE, MARKDOWN, *EXAMPLES)
+CRIB_SHEETS = ("crib-sheet.html", "crib-sheet.md")
+_TOP_FILES = (FILE, STRATEGY_FILE, PAGE, MARKDOWN, *EXAMPLES, *CRIB_SHEETS)
 
 
 def _taken(folder: Path, problem: str) -> InputError:
@@ -61,10 +62,14 @@ def check_is_free_of_searches(folder: Path, is_for_a_study: bool) -> None:
         raise _taken(folder, "holds another report or study")
 
 
-def check_is_no_shorter(folder: Path, trials: int) -> None:
+def check_is_no_shorter(folder: Path, trials: int | None, games: int | None = None) -> None:
     """A report can outlive its journal, as the shipped ones do. A shorter search must not take its place."""
-    reported = len(Results.load(folder).tables.get("trials", ())) if (folder / FILE).is_file() else 0
-    if trials < reported and stored_trials(folder) < reported:
-        raise _taken(
-            folder, f"holds a report of {reported:,} trials, and this run would replace it with one of {trials:,}"
-        )
+    reported = Results.load(folder).rows("trials") if (folder / FILE).is_file() else []
+    if stored_trials(folder) >= len(reported):
+        return
+    played = sum(row.get("games", 0) for row in reported[:-1])  # the last trial may have passed the budget
+    for unit, asked, had in (("trials", trials, len(reported)), ("games", games, played)):
+        if asked is not None and asked < had:
+            raise _taken(
+                folder, f"holds a report of {had:,} {unit}, and this run would replace it with one of {asked:,}"
+            )

@@ -9,14 +9,23 @@ from solitaire_core.games.registry import GAMES, settings_of
 from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Heading, Paragraph, Table
 from solitaire_core.report.results import Results
+from solitaire_core.strategies.language import SENTENCE
+from solitaire_core.study.folder import STRATEGY_FILE
 
 _OWN_RULE = "Your own rule."
+_LONGEST_TYPED = 200  # characters of a strategy in a command
 
 
 def _parts(definition: str) -> tuple[list[str], str]:
     """A strategy's rules or weights, and its look-ahead's effort."""
     listing, _, looking = re.sub(r" \[\S+ [\w-]+\]", "", definition).partition(" +lookahead=")
-    return listing.split(), looking.partition(" ")[0]
+    is_spelt_out = ", " in listing or re.fullmatch(SENTENCE, listing)
+    return listing.split(", " if is_spelt_out else None), looking.partition(" ")[0]
+
+
+def terms_in(kind: type[Game], descriptions: Iterable[str]) -> str:
+    text = " ".join(descriptions)
+    return " ".join(meaning for pattern, meaning in kind.terms.items() if re.search(pattern, text))
 
 
 def strategies(kind: type[Game], definitions: Mapping[str, str], about: Mapping[str, str] = {}) -> Blocks:
@@ -26,7 +35,7 @@ def strategies(kind: type[Game], definitions: Mapping[str, str], about: Mapping[
         text = about.get(plain) or kind.about.get(plain, "")
         if effort:
             text += f" It looks ahead: each move is played out on up to {effort} guesses at the unseen cards."
-        rows.append((name, text.strip(), " ".join(listing)))
+        rows.append((name, text.strip(), (", " if " " in "".join(listing) else " ").join(listing)))
     yield Heading("The game and the strategies")
     yield Paragraph(kind.introduction)
     yield Table(["Strategy", "What it is", "Its weights" if kind.weights else "Its rules, in order"], rows)
@@ -39,14 +48,17 @@ def glossary(kind: type[Game], definitions: Iterable[str], own_rules: Mapping[st
         rows = [(name, weight.description) for name, weight in kind.weights.items() if name in named]
         yield Table(["Weight", "What it counts"], rows)
         return
-    book = [rule for rule in kind.book if rule.token in named]
-    rows = [(words.rule_label(vars(rule) | {"rule": rule.name}), rule.description) for rule in book]
-    rows += [(name, own_rules.get(name, _OWN_RULE)) for name in sorted(named - {rule.token for rule in book})]
-    yield Paragraph(f"A rule that remembers uses cards that were dealt and are no longer showing. {kind.terms}")
+    assert kind.language
+    known = [rule for rule in kind.book if rule.token in named]
+    known += [kind.language.rule(kind.language.read(text)) for text in sorted(named) if " " in text]
+    rows = [(words.rule_label(vars(rule) | {"rule": rule.name}), rule.description) for rule in known]
+    rows += [(name, own_rules.get(name, _OWN_RULE)) for name in sorted(named - {rule.token for rule in known})]
+    terms = terms_in(kind, (rule.description for rule in known))
+    yield Paragraph(f"A rule that remembers uses cards that were dealt and are no longer showing. {terms}")
     yield Table(["Rule", "What it does"], rows)
 
 
-def replay_command(results: Results, deal: int, names: Iterable[str]) -> str:
+def replay_command(results: Results, deal: int | str, names: Iterable[str]) -> str:
     """For the shell. A strategy is given by its rules, since a name such as `tuned` may come to mean another list."""
     facts, kind = results.facts, GAMES[results.facts["game"]]
     command = ["solitaire", "replay", facts["game"]]
@@ -59,8 +71,9 @@ def replay_command(results: Results, deal: int, names: Iterable[str]) -> str:
     command += ["--seed", str(facts["seed"]), "--deal", str(deal)]
     definitions = {row["strategy"]: row["definition"] for row in results.rows("win_rates")}
     for name in names:
-        command += ["--strategy", name if name in kind.named else definitions[name]]
-    uses_own = any(word in facts["own_descriptions"] for name in names for word in definitions[name].split())
+        is_too_long = name == facts["best"] and len(definitions[name]) > _LONGEST_TYPED
+        command += ["--strategy", name if name in kind.named else STRATEGY_FILE if is_too_long else definitions[name]]
+    uses_own = any(word in facts["own_descriptions"] for name in names for word in _parts(definitions[name])[0])
     # Double quotes work in Windows' shells too.
-    quoted = [f'"{word}"' if re.fullmatch(r"[\w .=+-]* [\w .=+-]*", word) else shlex.quote(word) for word in command]
+    quoted = [f'"{word}"' if re.fullmatch(r"[\w .,=+-]* [\w .,=+-]*", word) else shlex.quote(word) for word in command]
     return " ".join(quoted) + " --rules my_rules.py" * uses_own

@@ -18,9 +18,10 @@ from solitaire_core.experiments.progress import progress_bar
 from solitaire_core.report.page import PAGE
 from solitaire_core.report.results import Results, pack
 from solitaire_core.report.words import finding
+from solitaire_core.searching.invention.search import Invention
 from solitaire_core.searching.own_studies import OwnStudy
 from solitaire_core.searching.storage import Store, stored_identity
-from solitaire_core.searching.trials import Search
+from solitaire_core.searching.trials import Sampling, Search
 from solitaire_core.strategies.strategy import Order, Strategy
 from solitaire_core.study import contents
 from solitaire_core.study.evidence import BEST, Evidence, Searched, choose_winner
@@ -63,7 +64,7 @@ def _test_once(spec: Spec, search: Searched, pool: Pool) -> dict[str, Any]:
 def _facts(evidence: Evidence) -> dict[str, Any]:
     spec, settings, game = evidence.spec, evidence.spec.search, evidence.spec.game
     is_ours = isinstance(evidence.search, Search)
-    sampler = settings.sampler if is_ours else evidence.search.study.sampler
+    sampler = "invention" if settings.invent else settings.sampler if is_ours else evidence.search.study.sampler
     counts = {"training": settings.race[-1]} if is_ours else {}
     counts["validation"] = spec.validation_games
     if any(isinstance(section, AboutRules) for section in contents.switched_on(spec)):
@@ -78,26 +79,31 @@ def _facts(evidence: Evidence) -> dict[str, Any]:
     identity = settings.identity() | (
         {} if is_ours else {"rules": {}, "race": [], "own_rules": evidence.best.fingerprints}
     )
-    return identity | {
-        "kind": "study",
-        "own_descriptions": {rule.name: rule.description for rule in rules if rule.fingerprint},
-        "name": spec.name,
-        "from_file": spec.from_file,
-        "title": spec.title or (spec.name if spec.from_file else f"A search in {game}"),
-        "version": __version__,
-        "description": str(game),
-        "sampler": sampler if isinstance(sampler, str) else type(sampler).__name__.removesuffix("Sampler"),
-        "baseline": evidence.baseline_name,
-        "best": BEST,
-        "tests": evidence.test_number + 1,
-        "deals": {use: [each.first, each.count] for use, each in deals.items()},
-        "score_name": game.score_name,
-        "higher_is_better": game.higher_is_better,
-        "stake": game.stake,
-        "published": game.parts.published if spec.rival == game.strategy() else [],
-        "caveat": game.parts.caveat,
-        "notes": game.notes(),
-    }
+    budget = {"budget": {"trials": settings.trials, "games": settings.games}} if settings.games else {}
+    return (
+        identity
+        | budget
+        | {
+            "kind": "study",
+            "own_descriptions": {rule.name: rule.description for rule in rules if rule.fingerprint},
+            "name": spec.name,
+            "from_file": spec.from_file,
+            "title": spec.title or (spec.name if spec.from_file else f"A search in {game}"),
+            "version": __version__,
+            "description": str(game),
+            "sampler": sampler if isinstance(sampler, str) else type(sampler).__name__.removesuffix("Sampler"),
+            "baseline": evidence.baseline_name,
+            "best": BEST,
+            "tests": evidence.test_number + 1,
+            "deals": {use: [each.first, each.count] for use, each in deals.items()},
+            "score_name": game.score_name,
+            "higher_is_better": game.higher_is_better,
+            "stake": game.stake,
+            "published": game.parts.published if spec.rival == game.strategy() else [],
+            "caveat": game.parts.caveat,
+            "notes": game.notes(),
+        }
+    )
 
 
 def _finish(spec: Spec, search: Searched, pool: Pool, folder: Path | None) -> SearchResult:
@@ -123,18 +129,20 @@ def _finish(spec: Spec, search: Searched, pool: Pool, folder: Path | None) -> Se
 
 def _search_and_finish(spec: Spec, search: Search, pool: Pool, folder: Path | None) -> SearchResult:
     deadline = time.monotonic() + (math.inf if spec.timeout is None else spec.timeout)
-    with (
-        progress_bar(spec.trials, "trials", "searching", initial=len(search.trials)) as bar,
-        closing(search.run()) as trials,
-    ):
+    settings, by_games = spec.search, bool(spec.search.games)
+
+    def done() -> int:
+        return search.games_played if by_games else len(search.trials)
+
+    total, unit = settings.games or settings.trials or 0, "games" if by_games else "trials"
+    with progress_bar(total, unit, "searching", initial=done()) as bar, closing(search.run()) as trials:
         for trial in trials:
-            best = format(search.finishers[0].value, spec.search.objective.pattern)
-            bar.set_postfix_str(f"best {best}", refresh=False)
-            bar.update(len(search.trials) - bar.n)
+            bar.set_postfix_str(f"best {search.best_value():{settings.objective.pattern}}", refresh=False)
+            bar.update(min(done(), total) - bar.n)
             for callback in spec.callbacks:
                 callback(search.study, trial)
             if time.monotonic() >= deadline:
-                break
+                search.study.stop()
     with search.store.finishing():
         search.catch_up()
         if folder:
@@ -154,7 +162,7 @@ def run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Schedul
         spec.game = spec.game.as_stored(stored_identity(folder).get("variant", {}))
         spec.search = replace(spec.search, game=spec.game)
         check_is_free(folder, spec.search.identity)
-        check_is_no_shorter(folder, spec.trials)
+        check_is_no_shorter(folder, spec.search.trials, spec.search.games)
     settings = spec.search
     asked = repr(
         [
@@ -167,7 +175,9 @@ def run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Schedul
         store = Store(folder or _interrupted.pop(asked, None) or Path(tempfile.mkdtemp(prefix="solitaire-")), settings)
         cleaning = None if folder else weakref.finalize(store.study, shutil.rmtree, store.folder, ignore_errors=True)
         try:
-            return _search_and_finish(spec, Search(settings, store, pool), pool, folder)
+            return _search_and_finish(
+                spec, (Invention if settings.invent else Sampling)(settings, store, pool), pool, folder
+            )
         except KeyboardInterrupt as interrupt:
             if cleaning:
                 cleaning.detach()

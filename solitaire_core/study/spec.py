@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral, Real
 
+import numpy as np
 from optuna import Study
 from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial
@@ -13,15 +14,24 @@ from solitaire_core.engine.deals import MOST_GAMES
 from solitaire_core.errors import InputError, listed, number_between, one_of, whole_number
 from solitaire_core.experiments.simulation import one_strategy
 from solitaire_core.games.base import Game
+from solitaire_core.searching.invention.search import MOST_INVENTED_RULES
 from solitaire_core.searching.samplers import SAMPLERS
 from solitaire_core.searching.settings import Settings
-from solitaire_core.searching.spaces import space_of
+from solitaire_core.searching.spaces import refuse_memory, space_of
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.sources import RulesLike, StrategyLike
 from solitaire_core.strategies.strategy import MOST_EFFORT
 
 Callback = Callable[[Study, FrozenTrial], object]
 SomeStrategies = StrategyLike | Iterable[StrategyLike]
+
+
+class _NotGiven(int):
+    """A default that can be told from the same number when a user gives it."""
+
+
+USUAL_TRIALS, INVENTION_GAMES = _NotGiven(300), 30_000_000
+_MOST_TRAINING_DEALS = 20_000  # in invention, where they only chart its progress
 
 
 def _strategies(given: SomeStrategies) -> list[StrategyLike]:
@@ -45,7 +55,11 @@ class Spec:
     name: str = "search"
     from_file: str = ""  # how the command line would name it
     title: str = ""
-    trials: int = 300
+    trials: int = USUAL_TRIALS
+    games: int | None = None
+    invent: bool = False
+    max_rules: int | None = None
+    memory: bool = True
     seed: int = 0
     objective: str = "win_rate"
     sampler: str | BaseSampler = "local"
@@ -74,7 +88,7 @@ class Spec:
         game = self.game
         if not isinstance(self.title, str):
             raise InputError(f"title must be text, not {self.title!r}.")
-        for count in ("trials", "finalists", *(name for name in vars(self) if name.endswith("_games"))):
+        for count in ("finalists", *(name for name in vars(self) if name.endswith("_games"))):
             setattr(self, count, whole_number(count.replace("_games", " deals"), getattr(self, count), 1, MOST_GAMES))
         efforts = {whole_number("Each effort", effort, 1, MOST_EFFORT) for effort in listed(self.efforts)}
         self.efforts = sorted(efforts) or [game.default_effort]
@@ -89,15 +103,53 @@ class Spec:
             self.timeout = number_between("timeout, in seconds,", self.timeout, 0, 10**9, example=600)
         self.rival = one_strategy(game, self.baseline)
         self.other_rivals = [one_strategy(game, given) for given in _strategies(self.compare)]
-        self.search = Settings(
-            game,
-            space_of(game, self.order, self.optional, self.first, self.last, self.weights),
-            game.objective(self.objective),
-            whole_number("seed", self.seed),
-            _stages(self.race),
-            self.trials,
-            self.sampler if isinstance(self.sampler, BaseSampler) else one_of("sampler", self.sampler, SAMPLERS),
-            starts=(game.strategy(), *map(game.strategy, _strategies(self.start))),
-        )
+        self.search = self._settings()
         if self.search.sampler == "exhaustive":
             next(self.search.space.everything())  # so that a space too large shows before any work
+
+    def _budget(self) -> tuple[int | None, int | None]:
+        """In trials and in games."""
+        trials = None if self.trials is USUAL_TRIALS else whole_number("trials", self.trials, 1, MOST_GAMES)
+        if self.games is None:
+            return (None, INVENTION_GAMES) if self.invent and not trials else (trials or int(USUAL_TRIALS), None)
+        given: object = self.games
+        is_whole = isinstance(given, float) and given.is_integer()  # such as 3e7
+        return trials, whole_number("games", int(self.games) if is_whole else given, 1, MOST_GAMES)
+
+    def _check_invention(self) -> None:
+        if not self.game.parts.editor:
+            raise InputError(f"{self.game.title} is played by weights, so there are no rules to invent.")
+        if listed(self.first) or listed(self.last):
+            raise InputError("With invent, no rule is pinned first or last. Give the list to begin with as start.")
+        if self.sampler != Spec.sampler:
+            raise InputError("With invent, the search makes its own proposals. Leave sampler out.")
+
+    def _settings(self) -> Settings:
+        for name in ("invent", "memory"):
+            if not isinstance(value := getattr(self, name), bool | np.bool_):
+                raise InputError(f"{name} must be true or false, without quotes, not {value!r}.")
+        game, race, (trials, games) = self.game, _stages(self.race), self._budget()
+        if self.invent:
+            self._check_invention()
+            race = (min(race[-1], _MOST_TRAINING_DEALS),)
+        elif self.max_rules is not None:
+            raise InputError("max_rules limits a search that invents its rules. Switch invent on too.")
+        space = space_of(game, self.order, self.optional, self.first, self.last, self.weights)
+        starts = (game.strategy(), *map(game.strategy, _strategies(self.start)))
+        if not self.memory:
+            space = space.without_memory()
+            refuse_memory(rule for start in starts for rule in start.rules)
+        return Settings(
+            game,
+            space,
+            game.objective(self.objective),
+            whole_number("seed", self.seed),
+            race,
+            trials,
+            self.sampler if isinstance(self.sampler, BaseSampler) else one_of("sampler", self.sampler, SAMPLERS),
+            starts,
+            games,
+            bool(self.invent),
+            None if self.max_rules is None else whole_number("max_rules", self.max_rules, 1, MOST_INVENTED_RULES),
+            bool(self.memory),
+        )

@@ -13,12 +13,24 @@ from solitaire_core.study.spec import Spec
 
 # Where each setting stands in a study file.
 _TABLES = {
-    "rules": {key: key for key in ("order", "optional", "first", "last")},
+    "rules": {key: key for key in ("order", "optional", "first", "last", "invent", "max_rules", "memory")},
     "deals": {"race": "race"}
     | {use: f"{use}_games" for use in ("validation", "test", "explain", "lookahead", "solve")},
     "report": {key: key for key in ("sections", "margin", "efforts")},
 }
-_TOP_KEYS = ("title", "trials", "seed", "objective", "sampler", "weights", "start", "baseline", "compare", "finalists")
+_TOP_KEYS = (
+    "title",
+    "trials",
+    "games",
+    "seed",
+    "objective",
+    "sampler",
+    "weights",
+    "start",
+    "baseline",
+    "compare",
+    "finalists",
+)
 
 
 def find_study(name_or_file: reading.FilePath) -> Path:

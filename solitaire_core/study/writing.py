@@ -9,7 +9,7 @@ from solitaire_core.engine.deals import SeededDeals
 from solitaire_core.errors import InputError, headline
 from solitaire_core.experiments.replays import replay
 from solitaire_core.games.base import Game
-from solitaire_core.games.registry import stored_game
+from solitaire_core.games.registry import GAMES, stored_game
 from solitaire_core.playing.players import player_for
 from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Code, Heading, Page, Paragraph
@@ -19,7 +19,8 @@ from solitaire_core.strategies.sources import strategy_file
 from solitaire_core.strategies.strategy import Strategy
 from solitaire_core.study import comparison
 from solitaire_core.study.contents import blocks_of
-from solitaire_core.study.folder import EXAMPLES, STRATEGY_FILE, own_folder
+from solitaire_core.study.crib import crib_sheet_page
+from solitaire_core.study.folder import CRIB_SHEETS, EXAMPLES, STRATEGY_FILE, own_folder
 from solitaire_core.study.introducing import replay_command
 
 _EXAMPLES_AMONG = 5_000  # test deals
@@ -47,9 +48,19 @@ def _shown(results: Results, examples: dict[str, bytes]) -> Blocks:
             yield Page("Step through it here", page)
 
 
+def _crib_sheets(results: Results) -> dict[str, bytes]:
+    facts = results.facts
+    rules = [row["description"] for row in results.rows("firing") if row["strategy"] == facts["best"]]
+    return {
+        name: crib_sheet_page(GAMES[facts["game"]], facts["description"], rules, f"report{Path(name).suffix}")
+        for name in CRIB_SHEETS
+    }
+
+
 def _report(results: Results, examples: dict[str, bytes]) -> dict[str, bytes]:
     blocks = list(blocks_of(results, _shown(results, examples)))
-    return report_files(headline(results.facts["title"]), words.finding(results), blocks, results.tables)
+    files = report_files(headline(results.facts["title"]), words.finding(results), blocks, results.tables)
+    return files | (_crib_sheets(results) if results.facts.get("max_rules") else {})
 
 
 def write_study(results: Results, game: Game, best: Strategy, folder: Path) -> None:

@@ -54,6 +54,12 @@ def test_a_search_gives_the_local_result(client):
     )
 
 
+def test_invention_gives_the_local_result(client):
+    settings = {"invent": True, "games": 100_000, "explain_games": 500, **SMALL}
+    there, here = sc.search(GAME, scheduler=client, **settings).tables, sc.search(GAME, **settings).tables
+    assert there["trials"].equals(here["trials"]) and len(here["trials"]) > 3
+
+
 def test_a_killed_worker_costs_only_time(client):
     victim, before = client.cluster.workers[0].process.process, tasks_done(client)
 

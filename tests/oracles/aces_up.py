@@ -107,3 +107,59 @@ def fewest_left(piles, cards):
         return min([stay, *(best(moved(piles, *move), start) for move in moves)])
 
     return best(piles, 0)
+
+
+def terms(piles, source, to_come):
+    """Every condition and measure of one pile's top card."""
+    *lower, under, card = pile = piles[source]
+    numbered = {number: rating(number, piles, source, to_come) for number in range(1, 28)}
+    after = moved(piles, source, piles.index(()))
+    elsewhere = [other for i in range(4) if i != source for other in piles[i]]
+    aces = [each[0] for each in piles if each and each[0][0] == "A"]
+    beaters, lower_on_table = sum(beats(c, card) for c in to_come), sum(beats(card, c) for c in [*pile, *elsewhere])
+    return {
+        "ace": card[0] == "A",
+        "from_king": rank(card) >= 13,
+        "from_jack": rank(card) >= 11,
+        "from_7": rank(card) >= 7,
+        "causes_discard": numbered[5],
+        "loses_no_space": numbered[3],
+        "leaves_space": () in after,
+        "on_higher": numbered[1],
+        "on_beaten": numbered[2],
+        "on_ace": under[0] == "A",
+        "over_ace": numbered[15],
+        "over_higher": numbered[16],
+        "pile_on_ace": pile[0][0] == "A",
+        "pile_of_2": not lower,
+        "pile_up_to_4": len(pile) <= 4,
+        "lowest_of_suit": not lower_on_table,
+        "higher_elsewhere": any(beats(other, card) for other in elsewhere),
+        "suit_elsewhere": any(other[1] == card[1] for other in elsewhere),
+        "own_ace_at_bottom": "A" + card[1] in aces,
+        "second_move_discards": numbered[21],
+        "sequence_discards": numbered[23] > 0,
+        "sequence_keeps_space": numbered[24] > 0,
+        "discard_possible": any(size(moved(piles, i, piles.index(()))) < size(piles) for i in movable(piles)),
+        "two_spaces": piles.count(()) > 1,
+        "three_aces": len(aces) == 3,
+        "two_aces": len(aces) >= 2,
+        "all_dealt": not to_come,
+        "deals_up_to_2": len(to_come) <= 8,
+        "deals_up_to_6": len(to_come) <= 24,
+        "beatable": beaters > 0,
+        "easily_beaten": beaters > 2,
+        "under_beatable": any(beats(other, under) for other in to_come),
+        "beats_some_to_come": any(beats(card, other) for other in to_come),
+        "rank": rank(card),
+        "rank_under": rank(under),
+        "height": len(pile),
+        "discards": numbered[11],
+        "spaces": after.count(()),
+        "lower_on_table": lower_on_table,
+        "sequence_gain": numbered[23],
+        "sequence_spaces": best_after(piles, source, 100, size(piles)),
+        "staying_power": 100 * -beaters + len(pile),
+        "lower_to_come": sum(beats(card, other) for other in to_come),
+        "higher_to_come_under": sum(beats(other, under) for other in to_come),
+    }

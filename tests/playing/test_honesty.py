@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import shuffled, turns
+from support import facts, shuffled, turns
 
 import solitaire_core as sc
 from solitaire_core.games.klondike.mechanics import place_in_deal
@@ -39,6 +39,17 @@ def test_every_named_strategy_and_every_rule_is_honest(game):
     every_rule = [[*game.rules[18:], *game.rules[:18]], game.rules[::-1]] if game.rules else []
     for strategy in map(game.strategy, game.strategy_names() + every_rule):
         assert is_honest(game, lambda deal, strategy=strategy: turns(game, strategy, deal), 25)
+
+
+@pytest.mark.parametrize("game", [game for game in GAMES if game.language], ids=str)
+def test_every_condition_is_honest(game):
+    plan = game.plan(game.strategy())
+
+    def with_all_facts(deal):
+        for state, decision in turns(game, "tuned", deal):
+            yield state, decision._replace(move=[facts(game, state, move) for move in game.engine.moves(state, plan)])
+
+    assert is_honest(game, with_all_facts, 10)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)

@@ -1,14 +1,17 @@
 """What a user's own Aces Up rule sees."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from solitaire_core.engine.cards import Card, as_card
 from solitaire_core.engine.compiling import inlined, kernel
+from solitaire_core.games.aces_up import conditions
 from solitaire_core.games.aces_up import mechanics as m
-from solitaire_core.games.aces_up import rules
 from solitaire_core.games.aces_up.mechanics import Table
+from solitaire_core.games.aces_up.rules import KINDS
+from solitaire_core.strategies.terms import Term
 
-ACTIONS = {"move": rules.MOVE, "leave_open": rules.LEAVE_OPEN}
+ACTIONS = {kind.name: action for action, kind in enumerate(KINDS)}
 
 
 class Move(NamedTuple):
@@ -25,21 +28,26 @@ class Move(NamedTuple):
 
 @inlined
 def _top(table: Table, pile: int) -> Card:
-    return as_card(rules.top(table, pile))
+    return as_card(conditions.top(table, pile))
 
 
 @kernel
 def describe(table: Table, move: int) -> Move:
     pile, sizes = move >> 2 & 3, table.sizes
-    after = rules.sizes_after(table, pile)
+    after = conditions.sizes_after(table, pile)
     return Move(
         _top(table, pile),
         pile,
-        as_card(rules.under(table, pile)),
+        as_card(conditions.under(table, pile)),
         (_top(table, 0), _top(table, 1), _top(table, 2), _top(table, 3)),
         (m.size_of(sizes, 0), m.size_of(sizes, 1), m.size_of(sizes, 2), m.size_of(sizes, 3)),
         m.total(sizes) - m.total(after),
-        rules.spaces(sizes),
-        rules.spaces(after),
+        conditions.spaces_in(sizes),
+        conditions.spaces_in(after),
         m.DEALS - table.deals,
     )
+
+
+def asking(term: Term) -> Callable[[Table, int], bool]:
+    test = term.test
+    return inlined(lambda table, move: test(table, move >> 2 & 3))

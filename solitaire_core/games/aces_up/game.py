@@ -5,9 +5,10 @@ from typing import ClassVar
 
 from solitaire_core.engine.cards import STANDARD_DECK
 from solitaire_core.engine.loops import Plan
-from solitaire_core.games.aces_up import drawing, features, mechanics, player, solver
+from solitaire_core.games.aces_up import drawing, features, mechanics, player, rules, solver
 from solitaire_core.games.base import Game
 from solitaire_core.games.parts import Drawing, Features, Parts, Published, Solver
+from solitaire_core.strategies.plans import new_plan
 from solitaire_core.strategies.strategy import Strategy
 
 
@@ -30,18 +31,24 @@ class AcesUp(Game):
         "shows a higher one of its suit. It is won when only the Aces are left. A strategy is a list of rules: the "
         "first that matches a top card moves it to an empty pile."
     )
-    terms = "A space is an empty pile. Aces are high."
+    terms: ClassVar = {
+        "space": "A space is an empty pile. If no rule matches, deal. In a tie, move the leftmost card.",
+        "high|low": "Aces are high.",
+        "beat": "A card beats the lower ones of its suit.",
+    }
     about: ClassVar = {
         "blog": "The seven rules of the Extreme Solitaire blog, in its order.",
         "best_of_7": "The best of all orders of the blog's seven rules.",
+        "short": "The best list of at most 12 rules, with no memory, that a shipped study found.",
         "tuned": "The best list that a shipped study found.",
     }
-    book = player.BOOK
+    language = rules.LANGUAGE
+    book = rules.BOOK
     default_effort = 1000
     default_budget = 50_000_000
 
     def plan(self, strategy: Strategy) -> Plan:
-        return player.build_plan(strategy.rules)
+        return new_plan(player.PLAN, strategy.rules)
 
     def published(self) -> list[Published]:
         return [Published("Extreme Solitaire blog, March 2017", 0.0256, 14.3)]
@@ -51,7 +58,8 @@ class AcesUp(Game):
         return Parts(
             Drawing(drawing.piles, drawing.narrate, drawing.why_lost),
             solver=Solver(solver.solve, self.default_budget, seconds_a_deal=3e-4, finds_best_score=True),
-            features=Features(features.ACTIONS, features.describe),
+            features=Features(features.ACTIONS, features.describe, features.asking),
+            editor=player.EDITOR,
             published=self.published(),
             caveat="The blog gives no sample size, and rules 2 and 3 are our reading of it.",
         )

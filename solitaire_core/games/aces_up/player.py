@@ -1,40 +1,33 @@
 """Playing Aces Up by an order of rules."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from solitaire_core.engine.bits import lowest
+from solitaire_core.engine.bits import lowest, only
 from solitaire_core.engine.cards import ALL_CARDS
 from solitaire_core.engine.choices import NO_MOVE, choice_of, move_in
 from solitaire_core.engine.compiling import Record, generated, inlined
 from solitaire_core.engine.deals import shuffle_in
+from solitaire_core.engine.editing import Editor, RuleKernels
 from solitaire_core.engine.loops import Engine, Kernels
 from solitaire_core.games.aces_up import mechanics as m
-from solitaire_core.games.aces_up import rules
 from solitaire_core.games.aces_up.mechanics import Table
-from solitaire_core.games.aces_up.rules import LEAVE_OPEN
-from solitaire_core.strategies.plans import MOST_RULES, new_plan, order_fields, own_rule_accepts
-from solitaire_core.strategies.rulebook import Rule, rules_in
+from solitaire_core.games.aces_up.rules import LANGUAGE, LEAVE_OPEN, MOVE
+from solitaire_core.strategies.plans import NO_RANKING, order_fields, own_rule_accepts
+from solitaire_core.strategies.terms import OF_A_CARD
 
-BOOK = rules_in(rules)
-PLAN = np.dtype([("size", "i8"), *order_fields(m.STATE), ("number", "i1", MOST_RULES)], align=True)
+PLAN = np.dtype(order_fields(m.STATE), align=True)
 _OF_TWO_OR_MORE = 0x0E0E0E0E
+_CONDITIONS = len(LANGUAGE.conditions)
+_IS_OF_A_CARD = np.array([term.about == OF_A_CARD for term in LANGUAGE.conditions])
 
 
-def build_plan(order: Sequence[Rule]) -> Record:
-    plan = new_plan(PLAN, order)
-    plan["size"] = len(order)
-    plan["number"][: len(order)] = [rule.number or 0 for rule in order]
-    return plan
-
-
-_rate = generated(
-    "rate",
-    "def rate(number, table, pile):\n"
-    + "".join(f"    if number == {rule.number}: return int({rule.name}(table, pile))\n" for rule in BOOK)
+_value_of = generated(
+    "value_of",
+    "def value_of(term, table, pile):\n"
+    + "".join(f"    if term == {i}: return int({term.name}(table, pile))\n" for i, term in enumerate(LANGUAGE.terms))
     + "    return 0",
-    {rule.name: rule.test for rule in BOOK},
+    {term.name: term.test for term in LANGUAGE.terms},
+    is_long=True,
 )
 
 
@@ -45,15 +38,34 @@ def _can_move(table: Table) -> bool:
 
 
 @inlined
+def _move_from(table: Table, pile: int) -> int:
+    return 4 * pile + lowest(m.empty_piles(table.sizes))
+
+
+@inlined
+def _matches(table: Table, plan: Record, position: int, pile: int) -> bool:
+    if plan.own_positions & only(position):
+        return own_rule_accepts(plan, position, table, _move_from(table, pile))
+    for slot in range(plan.clause_count[position]):
+        if _value_of(plan.clauses[position, slot, 0], table, pile) != plan.clauses[position, slot, 1]:
+            return False
+    return True
+
+
+@inlined
 def _move_by_rule(table: Table, plan: Record, position: int) -> int:
-    best, best_rating, number = NO_MOVE, 0, plan.number[position]
+    """On a tie, from the leftmost pile."""
+    leaves_open, measure, best = plan.action[position] == LEAVE_OPEN, plan.ranking[position, 0], -1
+    if leaves_open and table.deals == m.DEALS:
+        return NO_MOVE
     for pile in range(m.PILES):
-        if m.size_of(table.sizes, pile) > 1:
-            move = 4 * pile + lowest(m.empty_piles(table.sizes))
-            rating = _rate(number, table, pile) if number else int(own_rule_accepts(plan, position, table, move))
-            if rating > best_rating:
-                best, best_rating = move, rating
-    return best
+        if m.size_of(table.sizes, pile) > 1 and _matches(table, plan, position, pile):
+            if leaves_open or measure == NO_RANKING:
+                return m.DEAL if leaves_open else _move_from(table, pile)
+            lead = 0 if best < 0 else _value_of(measure, table, pile) - _value_of(measure, table, best)
+            if best < 0 or (lead > 0 if plan.ranking[position, 1] else lead < 0):
+                best = pile
+    return NO_MOVE if best < 0 else _move_from(table, best)
 
 
 @inlined
@@ -61,13 +73,38 @@ def choose(table: Table, plan: Record) -> int:
     """A deal that no rule asked for has the position after the last rule's."""
     if _can_move(table):
         for position in range(plan.size):
-            leaves_open = plan.action[position] == LEAVE_OPEN
-            if leaves_open and table.deals == m.DEALS:
-                continue
             move = _move_by_rule(table, plan, position)
             if move != NO_MOVE:
-                return choice_of(position, m.DEAL if leaves_open else move)
+                return choice_of(position, move)
     return choice_of(plan.size, m.DEAL) if table.deals < m.DEALS else NO_MOVE
+
+
+@inlined
+def rule_moves(table: Table, plan: Record, positions: int, moves: np.ndarray) -> int:
+    having = 0
+    for position in range(plan.size if _can_move(table) else 0):
+        if positions & only(position):
+            moves[position] = _move_by_rule(table, plan, position)
+            having |= 0 if moves[position] == NO_MOVE else only(position)
+    return having
+
+
+@inlined
+def facts(table: Table, move: int, holding: np.ndarray) -> None:
+    """A deal is about no card."""
+    for term in range(_CONDITIONS):
+        has_meaning = _can_move(table) and not (move == m.DEAL and _IS_OF_A_CARD[term])
+        holding[term] = has_meaning and _value_of(term, table, move >> 2 & 3) != 0
+
+
+@inlined
+def bound_to_agree(plan: Record, move: int) -> int:
+    return 0
+
+
+@inlined
+def action_of(table: Table, move: int) -> int:
+    return LEAVE_OPEN if move == m.DEAL else MOVE
 
 
 @inlined
@@ -87,7 +124,7 @@ def list_moves(table: Table, plan: Record, moves: np.ndarray) -> int:
     size = 0
     for pile in range(m.PILES):
         if _can_move(table) and m.size_of(table.sizes, pile) > 1:
-            moves[size], size = 4 * pile + lowest(m.empty_piles(table.sizes)), size + 1
+            moves[size], size = _move_from(table, pile), size + 1
     moves[size] = m.DEAL
     return size + int(table.deals < m.DEALS)
 
@@ -108,8 +145,6 @@ def worth(table: Table, score: int) -> float:
     return 1.0 if score == m.WIN else 0.3 * 0.65 ** (score - m.WIN - 1)
 
 
-ENGINE = Engine(
-    "Aces Up",
-    m.STATE,
-    Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth),
-)
+_KERNELS = Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth)
+ENGINE = Engine("Aces Up", m.STATE, _KERNELS)
+EDITOR = Editor("Aces Up", _KERNELS, RuleKernels(choose, rule_moves, bound_to_agree, facts, action_of))

@@ -1,27 +1,19 @@
 """What a user's own Klondike rule sees."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from solitaire_core.engine.bits import count, highest, lowest, only
 from solitaire_core.engine.cards import ALL_CARDS, Card, as_card
-from solitaire_core.engine.compiling import inlined, kernel
+from solitaire_core.engine.compiling import generated, inlined, kernel
+from solitaire_core.games.klondike import matching
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
-from solitaire_core.games.klondike.rules.finer import last_pass
-from solitaire_core.games.klondike.rules.turnbull import king_waiting
+from solitaire_core.games.klondike.rules.book import KINDS
+from solitaire_core.games.klondike.rules.deck import king_waiting, last_pass
+from solitaire_core.strategies.terms import Term
 
-ACTIONS = {
-    "deck_up": m.DECK_UP,
-    "deck_down": m.DECK_DOWN,
-    "table_up": m.TABLE_UP,
-    "run": m.RUN,
-    "split": m.SPLIT,
-    "table_then_deck_up": m.UP_THEN_DECK,
-    "foundation_down_for_deck": m.DOWN_FOR_DECK,
-    "foundation_down_for_run": m.DOWN_FOR_RUN,
-    "deal": m.DEAL,
-    "flip": m.FLIP,
-}
+ACTIONS = {kind.name: action for action, kind in enumerate(KINDS) if action != m.TURN}
 
 
 class Move(NamedTuple):
@@ -74,3 +66,8 @@ def describe(table: Table, move: int) -> Move:
         table.pass_number, last_pass(table), king_waiting(table),
     )
     # fmt: on
+
+
+def asking(term: Term) -> Callable[[Table, int], bool]:
+    answer = f"{matching.meeting(term)} & subject(table, move >> 8, only(move)) != 0"
+    return generated(f"ask_{term.name}", f"def ask_{term.name}(table, move): return {answer}", matching.SCOPE)

@@ -8,7 +8,8 @@ from solitaire_core.engine.cards import STANDARD_DECK
 from solitaire_core.engine.loops import Plan
 from solitaire_core.errors import InputError, whole_number
 from solitaire_core.games.base import Game
-from solitaire_core.games.klondike import drawing, features, forms, mechanics, player, position, solver
+from solitaire_core.games.klondike import drawing, features, forms, mechanics, plan, player, position, solver
+from solitaire_core.games.klondike.rules import book as rule_book
 from solitaire_core.games.parts import Drawing, Features, Parts, Published, Solver
 from solitaire_core.stats.objectives import Stake
 from solitaire_core.strategies.catalogue import Variant
@@ -69,18 +70,32 @@ class Klondike(Game):
         "by suit from the Ace. It is won when all 52 cards are up. A strategy is a list of rules: at each step, the "
         "first rule that has a move makes it."
     )
-    terms = (
-        "The deck card is the one showing on the waste, and up is to a foundation. A run is a column's face-up cards, "
-        "and its head the highest. A King is waiting if it could move but no column is empty. A card's twin has its "
-        "rank and colour. A known deck card is in reach if it will show in this pass or the next."
-    )
+    terms: ClassVar = {
+        "deck card|up": "The deck card is the one showing on the waste, and up is to a foundation.",
+        "run": "A run is a column's face-up cards, and its head the highest.",
+        "blocking": "A run is blocking if it lies on face-down cards.",
+        "receiv": "A card receives a run whose head fits on it.",
+        "twin": "A card's twin has its rank and colour.",
+        "safe": "A card is safe, to play up, if it is a 2 or lower, or both cards that fit on it are up.",
+        "needs": "A card needs a place unless it is up, lies on a face-up card, or is a King with nothing under it.",
+        "waiting": "A King is waiting if no column is empty, and it is the deck card or lies on face-down cards.",
+        "last pass": "A pass after one that moved nothing counts as the last.",
+        "known|reach": "A deck card is known once dealt, and in reach if it will show in this pass or the next.",
+        "helpful": "It is helpful if it could move now and, with other known cards, uncover a face-down card.",
+        "moves in reach": "The moves in reach count 1 for each such card that fits a column, 2 more if it is helpful "
+        "there, and 2 if it can go up.",
+        "Move|Play a": "Of several runs, move the one on most face-down cards; in any other tie, the leftmost card.",
+        "Flip": "You may flip only when the stock is empty, and not after two passes in a row that moved nothing.",
+    }
     about: ClassVar = {
         "turnbull": "The 18 rules of Bill Turnbull's Solitaire Tester, in his order.",
         "best_of_18": "The best order of Turnbull's 18 rules that a shipped study found.",
         "tuned": "The best list for winning that a shipped study found.",
+        "short": "The best list of at most 12 rules, with no memory, that a shipped study found.",
         "vegas": "The best list for the Vegas return that a shipped study found.",
     }
-    book = player.BOOK
+    language = rule_book.LANGUAGE
+    book = rule_book.BOOK
     vegas = (VEGAS.cost, VEGAS.pay)
     default_budget = 20_000_000
 
@@ -108,7 +123,7 @@ class Klondike(Game):
         return 300 if self.draw == 3 else 100
 
     def plan(self, strategy: Strategy) -> Plan:
-        return player.build_plan(strategy.rules, self.draw, self._pass_limit)
+        return plan.build_plan(strategy.rules, self.draw, self._pass_limit)
 
     def published(self) -> list[Published]:
         if (self.draw, self.passes) not in _TURNBULLS_FIGURES:
@@ -121,11 +136,12 @@ class Klondike(Game):
         return Parts(
             Drawing(drawing.piles, drawing.narrate, drawing.why_lost),
             solver=Solver(solver.solve, self.default_budget, seconds_a_deal=0.1),
-            features=Features(features.ACTIONS, features.describe),
+            features=Features(features.ACTIONS, features.describe, features.asking),
+            editor=player.EDITOR,
             deal_forms=forms.FORMS,
             read_position=partial(position.read_position, draw=self.draw, passes=self._pass_limit),
             published=self.published(),
             caveat="Ours is a reconstruction: Turnbull names his categories and leaves their details open.",
-            flaw=player.flaw,
+            flaw=plan.flaw,
             distance=_distance,
         )

@@ -270,7 +270,7 @@ def deal_cards(table: Table, deal: np.ndarray) -> None:
 
 
 @inlined
-def _flip(table: Table) -> None:
+def flip(table: Table) -> None:
     table.stock, table.waste, table.waste_card = table.waste, 0, 0
     table.pass_number += 1
     table.retrying, table.moved = not table.moved, False
@@ -282,7 +282,7 @@ def perform(table: Table, deal: np.ndarray, action: int, card: int) -> None:
         deal_cards(table, deal)
         return
     if action == FLIP:
-        _flip(table)
+        flip(table)
         return
     table.moved = True
     if action == TURN:

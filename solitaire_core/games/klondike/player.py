@@ -1,90 +1,22 @@
 """Playing Klondike by an order of rules."""
 
-from collections.abc import Sequence
-from textwrap import indent
-
 import numpy as np
 
 from solitaire_core.engine.bits import count, lowest, only, without_lowest
-from solitaire_core.engine.cards import ALL_CARDS, KINGS, NO_CARD, next_in_suit, rank_of
+from solitaire_core.engine.cards import KINGS, NO_CARD, next_in_suit, rank_of
 from solitaire_core.engine.choices import NO_MOVE, choice_of
-from solitaire_core.engine.compiling import Record, generated, inlined
+from solitaire_core.engine.compiling import Record, generated, inlined, outlined
 from solitaire_core.engine.deals import shuffle_in
+from solitaire_core.engine.editing import Editor, RuleKernels
 from solitaire_core.engine.loops import Engine, Kernels
+from solitaire_core.engine.memory import on_the_stack
+from solitaire_core.games.klondike import matching
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
-from solitaire_core.games.klondike.rules import finer, memory, turnbull
-from solitaire_core.games.klondike.rules.finer import safe
-from solitaire_core.strategies.plans import MOST_RULES, new_plan, order_fields, own_rule_accepts
-from solitaire_core.strategies.rulebook import Rule, rules_in
+from solitaire_core.games.klondike.rules.columns import face_down, safe
+from solitaire_core.games.klondike.rules.memory import unseen
 
-TURNBULLS, FINER = rules_in(turnbull), rules_in(finer, memory)
-BOOK = TURNBULLS + FINER
-UNUSED = MOST_RULES  # the position of a rule that the order leaves out
-
-PLAN = np.dtype(
-    [
-        ("draw", "i8"),
-        ("passes", "i8"),
-        ("position", "i8", len(BOOK) + 1),  # by rule number
-        ("decisive", "u1", len(TURNBULLS) + 1),  # by rule number: none with a higher number ranks before it
-        ("first_finer", "i8", m.OFFERED_ACTIONS),  # by action, the first position of a finer rule
-        ("has_finer", "?"),
-        ("watchful_until", "i8"),  # the last pass in which dealing can change a table rule's answer
-        ("plays_all_up", "?"),  # it plays any playable table card sooner or later
-        *order_fields(m.STATE),
-    ],
-    align=True,
-)
-_PLAIN_DEAL = turnbull.deal.number
-_ALL_UP = {turnbull.table_ace_up, turnbull.table_up, turnbull.lone_card_up}
-_FINER_NUMBERS = {rule.number for rule in FINER}
-_EVERY_PASS = 2**62
-_NEEDS = {
-    "turns a card": {m.TURN},
-    "deals to an empty waste": {m.DEAL},
-    "moves a deck card": {m.DECK_UP, m.DECK_DOWN, m.UP_THEN_DECK, m.DOWN_FOR_DECK},
-    "plays table cards up": {m.TABLE_UP, m.SPLIT, m.UP_THEN_DECK},
-}
-_DEALS_OVER_A_CARD = (turnbull.deal, memory.deal_to_keep_reach, memory.deal_to_keep_more, memory.deal_to_later_card)
-_NOT_ENOUGH = {rule.number for rule in (turnbull.table_ace_up, *_DEALS_OVER_A_CARD)}
-
-
-def build_plan(order: Sequence[Rule], draw: int, passes: int) -> Record:
-    plan = new_plan(PLAN, order)
-    plan["draw"], plan["passes"] = draw, passes
-    plan["position"] = plan["first_finer"] = UNUSED
-    for position, rule in reversed(list(enumerate(order))):
-        plan["position"][rule.number or 0] = position
-        if rule.number in _FINER_NUMBERS:
-            plan["first_finer"][rule.action], plan["has_finer"] = position, True
-    positions = plan["position"][: len(TURNBULLS) + 1]
-    plan["decisive"] = positions == np.minimum.accumulate(positions[::-1])[::-1]
-    table_rules = [rule for rule in order if rule.action in m.TABLE_ACTIONS]
-    if any(rule.reads_deck for rule in table_rules):
-        plan["watchful_until"] = _EVERY_PASS
-    elif any(rule.remembers for rule in table_rules):
-        plan["watchful_until"] = 1
-    plan["plays_all_up"] = set(order) >= _ALL_UP
-    return plan
-
-
-def flaw(order: Sequence[Rule]) -> str:
-    """Why a list can never finish a game, if that is so."""
-    useful = {rule.action for rule in order if rule.number not in _NOT_ENOUGH}
-    lacking = [need for need, actions in _NEEDS.items() if not useful & actions]
-    return f"This list cannot finish a game: no rule in it {', or '.join(lacking)}." if lacking else ""
-
-
-@inlined
-def _wanted_by_own_rule(table: Table, plan: Record, position: int) -> int:
-    action, wanted = plan.action[position], 0
-    cards = m.offered(table, action)
-    while cards:
-        if own_rule_accepts(plan, position, table, m.move_of(action, lowest(cards))):
-            wanted |= only(lowest(cards))
-        cards = without_lowest(cards)
-    return wanted
+_PLAIN_DEAL = 16  # the rule's number
 
 
 @inlined
@@ -103,57 +35,54 @@ def _break_tie(table: Table, action: int, cards: int) -> int:
 
 
 @inlined
-def _first_own_rule(table: Table, plan: Record) -> tuple[int, int]:
-    positions = plan.own_positions
-    while positions:
-        cards = _wanted_by_own_rule(table, plan, lowest(positions))
-        if cards:
-            return lowest(positions), cards
-        positions = without_lowest(positions)
-    return UNUSED, 0
+def _move(table: Table, action: int, cards: int) -> int:
+    return m.move_of(action, _break_tie(table, action, cards))
 
 
-def _ask(rule: Rule, depth: int) -> str:
-    """Source that asks one rule, unless a rule that ranks before it already has a move."""
-    source = f"""
-if plan.position[{rule.number}] < position:
-    wanted = {rule.name}(table, offered(table, {rule.action}))
-    if wanted:
-        position, cards = plan.position[{rule.number}], wanted"""
-    if rule in TURNBULLS:
-        source += f"\n        if plan.decisive[{rule.number}]: return position, {rule.action}, cards"
-    return indent(source, "    " * depth)
-
-
-def _first_rule_source() -> str:
-    """A function that gives the first rule with a move: its position, its action and the cards it wants."""
-    source = "def first_rule(table, plan):\n    position, cards = first_own_rule(table, plan)"
-    source += "\n    if plan.has_finer:"
-    for action in sorted({rule.action for rule in FINER}):
-        source += f"\n        if plan.first_finer[{action}] < position and offered(table, {action}):"
-        source += "".join(_ask(rule, 3) for rule in FINER if rule.action == action)
-    source += "".join(_ask(rule, 1) for rule in TURNBULLS)
-    return source + "\n    return position, plan.action[position & 63], cards"
-
-
-_first_rule = generated(
-    "first_rule",
-    _first_rule_source(),
-    {"offered": m.offered, "first_own_rule": _first_own_rule} | {rule.name: rule.test for rule in BOOK},
-)
-
-
-@inlined
+@outlined
 def choose(table: Table, plan: Record) -> int:
-    position, action, cards = _first_rule(table, plan)
-    return choice_of(position, m.move_of(action, _break_tie(table, action, cards))) if cards else NO_MOVE
+    notes = on_the_stack()
+    matching.forget(notes)
+    position, cards = matching.first_rule(table, plan, notes, matching.rules_on_offer(table, plan, notes))
+    return choice_of(position, _move(table, plan.action[position], cards)) if cards else NO_MOVE
+
+
+@outlined
+def choose_in_haste(table: Table, plan: Record) -> int:
+    notes = on_the_stack()
+    matching.forget(notes)
+    position, cards = matching.deciding_rule(table, plan, notes, matching.rules_on_offer(table, plan, notes))
+    return choice_of(position, _move(table, plan.action[position], cards)) if cards else NO_MOVE
 
 
 @inlined
-def _must_watch(table: Table, plan: Record) -> bool:
-    """Whether any deal might lead a rule to take a table move that it has so far refused."""
-    if table.pass_number > plan.watchful_until:
-        return False
+def rule_moves(table: Table, plan: Record, positions: int, moves: np.ndarray) -> int:
+    notes, having = on_the_stack(), 0
+    if not positions:
+        return 0
+    matching.forget(notes)
+    positions &= matching.rules_on_offer(table, plan, notes)
+    while positions:
+        position, cards = matching.first_rule(table, plan, notes, positions)
+        if not cards:
+            break
+        moves[position], having = _move(table, plan.action[position], cards), having | only(position)
+        positions &= -2 << position
+    return having
+
+
+@inlined
+def bound_to_agree(plan: Record, move: int) -> int:
+    return plan.positions[move >> 8] if move >> 8 in (m.DECK_UP, m.DECK_DOWN, m.DEAL, m.FLIP) else 0
+
+
+@inlined
+def action_of(table: Table, move: int) -> int:
+    return move >> 8
+
+
+@inlined
+def _offers_a_table_move(table: Table) -> bool:
     cards = m.offered(table, m.TABLE_UP) | m.offered(table, m.RUN) | m.offered(table, m.SPLIT)
     return cards | m.offered(table, m.DOWN_FOR_RUN) | m.offered(table, m.TURN) != 0
 
@@ -182,20 +111,54 @@ _perform = generated(
 
 
 @inlined
-def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
-    """The score that `choose` and `make` would reach, by two short cuts."""
-    while True:
-        if (table.stock | table.waste | table.on_hidden | table.unturned) == 0 and plan.plays_all_up:
-            return m.WIN  # every card is face up in a run, so the lowest one is always free
-        position, action, cards = _first_rule(table, plan)
+def _is_as_good_as_won(table: Table, plan: Record) -> bool:
+    """With every card face up in a run, the lowest one is always free."""
+    return (table.stock | table.waste | table.on_hidden | table.unturned) == 0 and plan.plays_all_up
+
+
+@inlined
+def _play_turnbulls_out(table: Table, deal: np.ndarray, plan: Record) -> int:
+    while not _is_as_good_as_won(table, plan):
+        position, action, cards = matching.first_of_turnbulls(table, plan)
         if not cards:
             return m.score(table)
         if action != m.DEAL:
             _perform(table, deal, action, cards)
-        elif position != plan.position[_PLAIN_DEAL] or _must_watch(table, plan):
+        elif position != plan.position[_PLAIN_DEAL] or (plan.has_own_table_rule and _offers_a_table_move(table)):
             m.deal_cards(table, deal)
         else:
             _deal_until_something_changes(table, deal)
+    return m.WIN
+
+
+@outlined
+def play_sentences_out(table: Table, deal: np.ndarray, plan: Record) -> int:
+    notes = on_the_stack()
+    matching.forget(notes)
+    while not _is_as_good_as_won(table, plan):
+        positions = matching.rules_on_offer(table, plan, notes)
+        position, cards = matching.deciding_rule(table, plan, notes, positions)
+        if not cards:
+            return m.score(table)
+        action = plan.action[position]
+        if action < m.DEAL:
+            _perform(table, deal, action, cards)
+            matching.forget(notes)
+            continue
+        notes[matching.HAS_REACH] = False
+        if action == m.FLIP:
+            m.flip(table)
+        elif plan.always_deals and not positions & plan.before_dealing & ~notes[matching.ASLEEP]:
+            _deal_until_something_changes(table, deal)
+        else:
+            m.deal_cards(table, deal)
+    return m.WIN
+
+
+@inlined
+def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
+    """The score that `choose` and `make` would reach, by short cuts."""
+    return _play_turnbulls_out(table, deal, plan) if plan.is_turnbulls else play_sentences_out(table, deal, plan)
 
 
 @inlined
@@ -229,7 +192,7 @@ def candidates(table: Table, plan: Record, previous: int, moves: np.ndarray) -> 
 @inlined
 def imagine(table: Table, key: int, deal: np.ndarray) -> int:
     spare = deal[64:]
-    unseen = shuffle_in(ALL_CARDS & ~(table.face_up | table.dealt | m.on_foundations(table)), key, spare)
+    guessed = shuffle_in(unseen(table), key, spare)
     used = 0
     for column in range(m.COLUMNS):
         for row in range(table.hidden[column]):
@@ -240,21 +203,20 @@ def imagine(table: Table, key: int, deal: np.ndarray) -> int:
             card, used = spare[used], used + 1
             table.deck[slot] = card if only(slot) & table.waste else NO_CARD  # a typed position may forget some
         deal[m.TABLE_CARDS + slot] = card
-    return unseen
+    return guessed
 
 
 @inlined
 def worth(table: Table, score: int) -> float:
     if score == m.WIN:
         return 1.0
-    hidden = 0
-    for column in range(m.COLUMNS):
-        hidden += table.hidden[column]
-    return 0.01 * (21 - hidden) + 0.003 * (m.DECK_CARDS - count(table.stock | table.waste))
+    return 0.01 * (21 - face_down(table)) + 0.003 * (m.DECK_CARDS - count(table.stock | table.waste))
 
 
-ENGINE = Engine(
+_KERNELS = Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth)
+ENGINE = Engine("Klondike", m.STATE, _KERNELS)
+EDITOR = Editor(
     "Klondike",
-    m.STATE,
-    Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth),
+    _KERNELS._replace(play_out=play_sentences_out),
+    RuleKernels(choose_in_haste, rule_moves, bound_to_agree, matching.facts, action_of),
 )

@@ -77,6 +77,7 @@ def _winner(results: Results) -> Blocks:
     yield Paragraph("At each step, the first of these rules that has a move makes it.")
     rules = tables["firing"][tables["firing"]["strategy"] == facts["best"]]
     yield table_of(rules, {"": "{position}", "Do this": "{description}", "Rule": words.rule_label})
+    yield Paragraph(introducing.terms_in(GAMES[facts["game"]], rules["description"]))
 
 
 class Firing(Section):
@@ -115,7 +116,7 @@ class Glossary(Section):
     def show(self, results: Results) -> Blocks:
         facts, tables = results.facts, results.tables
         named = [*tables["win_rates"]["definition"], *tables["validation"]["strategy"], *handed_starts(results)]
-        searched = [" ".join(names) for names in facts["rules"].values()]
+        searched = [name for names in facts["rules"].values() for name in names]
         yield from introducing.glossary(GAMES[facts["game"]], [*named, *searched], facts["own_descriptions"])
 
 

@@ -8,7 +8,7 @@ from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, Table, table_of
 from solitaire_core.report.results import Results, Tables
 from solitaire_core.searching.spaces import playing_key
-from solitaire_core.searching.trials import Search
+from solitaire_core.searching.trials import Sampling
 from solitaire_core.study.evidence import Evidence
 from solitaire_core.study.sections.base import Section
 
@@ -27,6 +27,32 @@ class HeadStart(Section):
             yield Paragraph(f'The search had a head start: it was handed {len(starts)} strategies. See "The search".')
 
 
+def _sampling(results: Results) -> str:
+    trials = results.tables["trials"]
+    played = (
+        f", with {trials['games'].sum():,} games in all" if "games" in trials else " in an Optuna study of your own"
+    )
+    return (
+        f"The {results.facts['sampler']} sampler ran {len(trials):,} trials{played}; "
+        f"{(~trials['finished']).sum():,} trials were dropped early. A trial's own value flatters the winner, so "
+        "the finalists were played again on validation deals, and the best there went on to the test."
+    )
+
+
+def _inventing(results: Results) -> str:
+    trials, facts = results.tables["trials"], results.facts
+    text = (
+        f"The search invented its rules in {len(trials):,} trials, with {trials['games'].sum():,} games in all. Each "
+        "trial drew new rules from the moves that would have changed a game, raced them beside other edits on new "
+        "deals, and kept those that won. The last one pruned what did not earn its place."
+    )
+    if facts["max_rules"]:
+        text += (
+            f" The list was let grow, and then cut back to {facts['max_rules']} rules; crib-sheet.html has it to print."
+        )
+    return text + " No rule may remember a card." * (not facts["memory"])
+
+
 class Progress(Section):
     def measure(self, evidence: Evidence) -> Tables:
         return {"trials": evidence.search.history()}
@@ -34,14 +60,7 @@ class Progress(Section):
     def show(self, results: Results) -> Blocks:
         trials, objective = results.tables["trials"], results.objective
         yield Heading("The search")
-        played = (
-            f", with {trials['games'].sum():,} games in all" if "games" in trials else " in an Optuna study of your own"
-        )
-        yield Paragraph(
-            f"The {results.facts['sampler']} sampler ran {len(trials):,} trials{played}; "
-            f"{(~trials['finished']).sum():,} trials were dropped early. A trial's own value flatters the winner, so "
-            "the finalists were played again on validation deals, and the best there went on to the test."
-        )
+        yield Paragraph(_inventing(results) if results.facts.get("invent") else _sampling(results))
         yield from self._starts(results)
         yield Figure("progress", "Search progress", lambda plots: plots.progress(trials))
         result = {"Result (95% interval)": lambda row: words.value(row, objective) + ", chosen" * row["chosen"]}
@@ -62,7 +81,7 @@ class Ranking(Section):
     def measure(self, evidence: Evidence) -> Tables:
         """Every order that has been played, itself or by one that plays alike."""
         settings = evidence.spec.search
-        if settings.sampler != "exhaustive" or not isinstance(evidence.search, Search):
+        if settings.sampler != "exhaustive" or not isinstance(evidence.search, Sampling):
             return {}
         values = {playing_key(strategy): value for strategy, value in evidence.search.finishers}
         keys = {str(order): playing_key(order) for order in settings.space.everything()}
@@ -92,10 +111,14 @@ class Repeating(Section):
         again = f"{facts['tests']} times, each time on new deals; this is the latest test"
         rows = [("Solitaire Lab", facts["version"]), ("Game", f"{facts['game']}, version {facts['game_version']}")]
         rows += facts["variant"].items()
-        rows += [(f"Searched: {key}", " ".join(names)) for key, names in facts["rules"].items() if names]
+        rows += [
+            (f"Searched: {key}", (", " if " " in "".join(names) else " ").join(names))
+            for key, names in facts["rules"].items()
+            if names
+        ]
         rows += [(f"Own rule {name}", f"code {fingerprint}") for name, fingerprint in facts["own_rules"].items()]
         rows += [("Objective", facts["objective"]), ("Sampler", f"{facts['sampler']}, {trials:,} trials")]
-        if facts["race"]:
+        if facts["race"] and not facts.get("invent"):
             rows.append(("Race", ", then ".join(f"{games:,}" for games in facts["race"]) + " deals"))
         rows.append(("Seed", facts["seed"]))
         for use, (first, count) in facts["deals"].items():
@@ -105,5 +128,7 @@ class Repeating(Section):
         yield Table(["Setting", "Value"], rows)
         yield from map(Paragraph, facts["notes"])
         if facts["from_file"]:
+            limits = facts.get("budget", {"trials": trials}).items()
+            budget = " ".join(f"--{unit} {limit}" for unit, limit in limits if limit)
             own = " --rules my_rules.py" if facts["own_rules"] else ""
-            yield Code(f"solitaire study {shlex.quote(facts['from_file'])} --trials {trials}{own}")
+            yield Code(f"solitaire study {shlex.quote(facts['from_file'])} {budget}{own}")

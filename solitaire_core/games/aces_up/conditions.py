@@ -1,0 +1,301 @@
+"""Conditions and measures of the top card of a pile that could move. They need no more than a look at the table."""
+
+from solitaire_core.engine.bits import count, lowest, only
+from solitaire_core.engine.cards import ACES, KING, rank_of
+from solitaire_core.engine.compiling import inlined
+from solitaire_core.games.aces_up import mechanics as m
+from solitaire_core.games.aces_up.mechanics import HIGH_ACE, Table
+from solitaire_core.games.aces_up.sequences import best_after
+from solitaire_core.strategies.terms import card_condition, measure, table_condition
+
+_HIGH_ACES = ACES << HIGH_ACE - 1
+_SPACE_WORTH = 64  # more than any number of discards
+
+
+@inlined
+def top(table: Table, pile: int) -> int:
+    return m.card_at(table, table.sizes, pile, 0)
+
+
+@inlined
+def under(table: Table, pile: int) -> int:
+    return m.card_at(table, table.sizes, pile, 1)
+
+
+@inlined
+def buried(table: Table, pile: int) -> int:
+    """The set of cards under a pile's top card."""
+    cards = 0
+    for depth in range(1, m.size_of(table.sizes, pile)):
+        cards |= only(m.card_at(table, table.sizes, pile, depth))
+    return cards
+
+
+@inlined
+def suit_of(card: int) -> int:
+    """The set of all cards of this card's suit."""
+    return 0x7FFE << (card & 48)
+
+
+@inlined
+def sizes_after(table: Table, pile: int) -> int:
+    return m.after_move(table, pile, lowest(m.empty_piles(table.sizes)) & 3)
+
+
+@inlined
+def spaces_in(sizes: int) -> int:
+    return count(m.empty_piles(sizes))
+
+
+@inlined
+def in_pile(table: Table, pile: int) -> int:
+    return buried(table, pile) | only(top(table, pile))
+
+
+@inlined
+def in_other_piles(table: Table, pile: int) -> int:
+    cards = 0
+    for other in range(m.PILES):
+        cards |= 0 if other == pile else in_pile(table, other)
+    return cards
+
+
+@inlined
+def bottom(table: Table, pile: int) -> int:
+    """As a set."""
+    return only(table.cards[16 * pile + 1 & 63]) if m.size_of(table.sizes, pile) else 0
+
+
+@inlined
+def bottom_aces(table: Table) -> int:
+    return (bottom(table, 0) | bottom(table, 1) | bottom(table, 2) | bottom(table, 3)) & _HIGH_ACES
+
+
+@card_condition
+def ace(table: Table, pile: int) -> bool:
+    """it [is/is not] an Ace"""
+    return rank(table, pile) == HIGH_ACE
+
+
+@card_condition
+def from_king(table: Table, pile: int) -> bool:
+    """it is [a King or an Ace/lower than a King]"""
+    return rank(table, pile) >= KING
+
+
+@card_condition
+def from_jack(table: Table, pile: int) -> bool:
+    """it is [a Jack or higher/lower than a Jack]"""
+    return rank(table, pile) >= 11
+
+
+@card_condition
+def from_7(table: Table, pile: int) -> bool:
+    """it is [a 7 or higher/lower than a 7]"""
+    return rank(table, pile) >= 7
+
+
+@card_condition
+def causes_discard(table: Table, pile: int) -> bool:
+    """that causes [a/no] discard"""
+    return discards(table, pile) > 0
+
+
+@card_condition
+def loses_no_space(table: Table, pile: int) -> bool:
+    """that leaves [as many spaces as/fewer spaces than] before"""
+    return spaces(table, pile) >= spaces_in(table.sizes)
+
+
+@card_condition
+def leaves_space(table: Table, pile: int) -> bool:
+    """that leaves [a/no] space"""
+    return spaces(table, pile) > 0
+
+
+@card_condition
+def on_higher(table: Table, pile: int) -> bool:
+    """it [lies/does not lie] directly on a higher card of its suit"""
+    return only(under(table, pile)) & m.higher_in_suit(top(table, pile)) != 0
+
+
+@card_condition
+def on_beaten(table: Table, pile: int) -> bool:
+    """[another/no other] pile's top card beats the card under it"""
+    others = m.top_cards(table, table.sizes) & ~only(top(table, pile))
+    return others & m.higher_in_suit(under(table, pile)) != 0
+
+
+@card_condition
+def on_ace(table: Table, pile: int) -> bool:
+    """it [lies/does not lie] directly on an Ace"""
+    return rank_under(table, pile) == HIGH_ACE
+
+
+@card_condition
+def over_ace(table: Table, pile: int) -> bool:
+    """it has [an/no] Ace under it that has yet to reach the bottom of a pile"""
+    return buried(table, pile) & ~bottom(table, pile) & _HIGH_ACES != 0
+
+
+@card_condition
+def over_higher(table: Table, pile: int) -> bool:
+    """it has [a/no] higher card of its suit anywhere under it"""
+    return buried(table, pile) & m.higher_in_suit(top(table, pile)) != 0
+
+
+@card_condition
+def pile_on_ace(table: Table, pile: int) -> bool:
+    """its pile [stands/does not stand] on an Ace"""
+    return bottom(table, pile) & _HIGH_ACES != 0
+
+
+@card_condition
+def pile_of_2(table: Table, pile: int) -> bool:
+    """its pile has [just/more than] two cards"""
+    return height(table, pile) == 2
+
+
+@card_condition
+def pile_up_to_4(table: Table, pile: int) -> bool:
+    """its pile has [at most/more than] four cards"""
+    return height(table, pile) <= 4
+
+
+@card_condition
+def lowest_of_suit(table: Table, pile: int) -> bool:
+    """[no/a] lower card of its suit is on the table"""
+    return lower_on_table(table, pile) == 0
+
+
+@card_condition
+def higher_elsewhere(table: Table, pile: int) -> bool:
+    """[a/no] higher card of its suit is in another pile"""
+    return in_other_piles(table, pile) & m.higher_in_suit(top(table, pile)) != 0
+
+
+@card_condition
+def suit_elsewhere(table: Table, pile: int) -> bool:
+    """[a/no] card of its suit is in another pile"""
+    return in_other_piles(table, pile) & suit_of(top(table, pile)) != 0
+
+
+@card_condition
+def own_ace_at_bottom(table: Table, pile: int) -> bool:
+    """the Ace of its suit [is/is not] at the bottom of a pile"""
+    return bottom_aces(table) & suit_of(top(table, pile)) != 0
+
+
+@card_condition
+def second_move_discards(table: Table, pile: int) -> bool:
+    """moving the card under it into a second space [would/would not] cause a discard"""
+    if spaces_in(table.sizes) < 2 or height(table, pile) < 3:
+        return False
+    showing = m.top_cards(table, table.sizes) | only(under(table, pile))
+    return showing & suit_of(m.card_at(table, table.sizes, pile, 2)) != 0
+
+
+@card_condition
+def sequence_discards(table: Table, pile: int) -> bool:
+    """that starts [a/no] sequence of moves that discards"""
+    return sequence_gain(table, pile) > 0
+
+
+@card_condition
+def sequence_keeps_space(table: Table, pile: int) -> bool:
+    """that starts [a/no] sequence of moves that discards and ends with a space"""
+    return sequence_spaces(table, pile) > _SPACE_WORTH
+
+
+@table_condition
+def discard_possible(table: Table, pile: int) -> bool:
+    """[some/no] move causes a discard"""
+    found = False
+    for other in range(m.PILES):
+        found |= height(table, other) > 1 and causes_discard(table, other)
+    return found
+
+
+@table_condition
+def two_spaces(table: Table, pile: int) -> bool:
+    """there [are two or more spaces/is only one space]"""
+    return spaces_in(table.sizes) > 1
+
+
+@table_condition
+def three_aces(table: Table, pile: int) -> bool:
+    """[three/fewer than three] piles stand on an Ace"""
+    return count(bottom_aces(table)) == 3
+
+
+@table_condition
+def two_aces(table: Table, pile: int) -> bool:
+    """[two or more/fewer than two] piles stand on an Ace"""
+    return count(bottom_aces(table)) >= 2
+
+
+@table_condition
+def all_dealt(table: Table, pile: int) -> bool:
+    """[no/some] cards are left to deal"""
+    return table.deals == m.DEALS
+
+
+@table_condition
+def deals_up_to_2(table: Table, pile: int) -> bool:
+    """[at most/more than] two deals are left"""
+    return m.DEALS - table.deals <= 2
+
+
+@table_condition
+def deals_up_to_6(table: Table, pile: int) -> bool:
+    """[at most/more than] six deals are left"""
+    return m.DEALS - table.deals <= 6
+
+
+@measure
+def rank(table: Table, pile: int) -> int:
+    """that is [highest/lowest]"""
+    return rank_of(top(table, pile))
+
+
+@measure
+def rank_under(table: Table, pile: int) -> int:
+    """that uncovers the [highest/lowest] card"""
+    return rank_of(under(table, pile))
+
+
+@measure
+def height(table: Table, pile: int) -> int:
+    """from the [tallest/shortest] pile"""
+    return m.size_of(table.sizes, pile)
+
+
+@measure
+def discards(table: Table, pile: int) -> int:
+    """that causes the [most/fewest] discards"""
+    return m.total(table.sizes) - m.total(sizes_after(table, pile))
+
+
+@measure
+def spaces(table: Table, pile: int) -> int:
+    """that leaves the [most/fewest] spaces"""
+    return spaces_in(sizes_after(table, pile))
+
+
+@measure
+def lower_on_table(table: Table, pile: int) -> int:
+    """with the [most/fewest] lower cards of its suit on the table"""
+    card = top(table, pile)
+    return count((in_pile(table, pile) | in_other_piles(table, pile)) & suit_of(card) & only(card) - 1)
+
+
+@measure
+def sequence_gain(table: Table, pile: int) -> int:
+    """whose best sequence of moves discards the [most/fewest] cards"""
+    return best_after(table, pile, 0)
+
+
+@measure
+def sequence_spaces(table: Table, pile: int) -> int:
+    """whose best sequence of moves ends with the [most/fewest] spaces, and then discards"""
+    return best_after(table, pile, _SPACE_WORTH)

@@ -1,0 +1,175 @@
+"""Finding the cards that a rule wants. Its conditions are asked in turn, cheap ones first, until no card is left."""
+
+from textwrap import indent
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from solitaire_core.engine.bits import lowest, only, without_lowest
+from solitaire_core.engine.cards import ALL_CARDS, NO_CARD
+from solitaire_core.engine.compiling import Record, generated, inlined, outlined
+from solitaire_core.engine.memory import on_the_stack
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike.mechanics import Table
+from solitaire_core.games.klondike.plan import UNUSED
+from solitaire_core.games.klondike.rules.book import LANGUAGE, LASTING, OF_REACH, TURNBULLS
+from solitaire_core.games.klondike.rules.reach import Reach, reach_of
+from solitaire_core.strategies.plans import own_rule_accepts
+from solitaire_core.strategies.rulebook import Rule
+from solitaire_core.strategies.terms import OF_A_CARD, Term
+
+# What a step has worked out: whether the `Reach` is up to date, the positions of the table rules that no deal can
+# wake, the cards that each action offers, and the `Reach`.
+Notes: TypeAlias = Any
+HAS_REACH, ASLEEP, _OFFERED = range(3)
+_REACH = _OFFERED + m.OFFERED_ACTIONS
+_CONDITIONS = len(LANGUAGE.terms)
+_LASTING, _BEFORE_REACH = len(LASTING), _CONDITIONS - len(OF_REACH)
+
+
+@inlined
+def subject(table: Table, action: int, cards: int) -> int:
+    """The cards that conditions are about. For a deal or a flip, that is the waste card, or else NO_CARD."""
+    return (table.waste_card or only(NO_CARD)) if action >= m.DEAL else cards
+
+
+SCOPE = {term.name: term.test for term in LANGUAGE.terms} | {"reach_of": reach_of, "subject": subject, "only": only}
+
+
+def meeting(term: Term, reach: str = "reach_of(table)") -> str:
+    """Source for the set of cards that meet a condition."""
+    call = f"{term.name}(table, {reach})" if term in OF_REACH else f"{term.name}(table)"
+    return f"({call} & {ALL_CARDS})" if term.about == OF_A_CARD else f"-int({call})"
+
+
+@inlined
+def _noted_reach(notes: Notes) -> Reach:
+    at = _REACH
+    return Reach(notes[at], notes[at + 1], notes[at + 2], notes[at + 3], notes[at + 4], notes[at + 5], notes[at + 6])
+
+
+_cards_by_term = generated(
+    "cards_by_term",
+    "def cards_by_term(term, table, notes):\n"
+    + "".join(f"    if term == {i}: return {meeting(term, 'noted(notes)')}\n" for i, term in enumerate(LANGUAGE.terms))
+    + "    return 0",
+    SCOPE | {"noted": _noted_reach},
+)
+
+
+@inlined
+def _cards_meeting(term: int, table: Table, notes: Notes) -> int:
+    if term >= _BEFORE_REACH and not notes[HAS_REACH]:
+        at, notes[HAS_REACH] = _REACH, True
+        notes[at], notes[at + 1], notes[at + 2], notes[at + 3], notes[at + 4], notes[at + 5], notes[at + 6] = reach_of(
+            table
+        )
+    return _cards_by_term(term, table, notes)
+
+
+@inlined
+def forget(notes: Notes) -> None:
+    notes[HAS_REACH] = notes[ASLEEP] = 0
+
+
+@inlined
+def rules_on_offer(table: Table, plan: Record, notes: Notes) -> int:
+    """The positions of the rules whose kind of move is on offer."""
+    positions = 0
+    for action in range(m.OFFERED_ACTIONS):
+        cards = m.offered(table, action)
+        notes[_OFFERED + action] = cards
+        positions |= plan.positions[action] if cards else 0
+    return positions & ~notes[ASLEEP]
+
+
+@inlined
+def _wanted_by_own_rule(table: Table, plan: Record, position: int) -> int:
+    action, wanted = plan.action[position], 0
+    cards = m.offered(table, action)
+    while cards:
+        if own_rule_accepts(plan, position, table, m.move_of(action, lowest(cards))):
+            wanted |= only(lowest(cards))
+        cards = without_lowest(cards)
+    return wanted
+
+
+@inlined
+def _wanted(table: Table, plan: Record, notes: Notes, position: int) -> int:
+    if plan.own_positions & only(position):
+        return _wanted_by_own_rule(table, plan, position)
+    action = plan.action[position]
+    cards = subject(table, action, notes[_OFFERED + action])
+    for slot in range(plan.clause_count[position]):
+        term = plan.clauses[position, slot, 0]
+        cards &= _cards_meeting(term, table, notes) ^ plan.clauses[position, slot, 1] - 1  # -1 flips every bit
+        if not cards:
+            notes[ASLEEP] |= only(position) & plan.before_dealing if term < _LASTING else 0
+            return 0
+    return 1 if action >= m.DEAL else cards
+
+
+@outlined
+def first_rule(table: Table, plan: Record, notes: Notes, positions: int) -> tuple[int, int]:
+    """The first of these positions whose rule has a move, and the cards that it wants. After `rules_on_offer`."""
+    while positions:
+        position = lowest(positions) & 63
+        cards = _wanted(table, plan, notes, position)
+        if cards:
+            return position, cards
+        positions = without_lowest(positions)
+    return UNUSED, 0
+
+
+@inlined
+def deciding_rule(table: Table, plan: Record, notes: Notes, positions: int) -> tuple[int, int]:
+    """A rule that makes the move of `first_rule`. Slow reasons to deal are not asked when it would deal anyway."""
+    doubtful = positions & plan.doubtful_deals if table.waste else 0
+    position, cards = first_rule(table, plan, notes, positions & ~doubtful)
+    doubtful &= only(position) - 1
+    if doubtful and plan.action[position] != m.DEAL:
+        earlier, deals = first_rule(table, plan, notes, doubtful)
+        return (earlier, deals) if deals else (position, cards)
+    return position, cards
+
+
+@outlined
+def facts(table: Table, move: int, holding: np.ndarray) -> None:
+    notes = on_the_stack()
+    forget(notes)
+    card = only(NO_CARD) if move >> 8 == m.TURN else subject(table, move >> 8, only(move))
+    for term in range(_CONDITIONS):
+        holding[term] = _cards_meeting(term, table, notes) & card != 0
+
+
+@inlined
+def _first_own_rule(table: Table, plan: Record) -> tuple[int, int]:
+    positions = plan.own_positions
+    while positions:
+        cards = _wanted_by_own_rule(table, plan, lowest(positions))
+        if cards:
+            return lowest(positions), cards
+        positions = without_lowest(positions)
+    return UNUSED, 0
+
+
+def _ask(rule: Rule) -> str:
+    """Source that asks one of Turnbull's rules, unless a rule that ranks before it already has a move."""
+    tests = "".join(f" & {'~' * (not positive)}{meeting(LANGUAGE.terms[term])}" for term, positive in rule.clauses)
+    source = f"""
+if plan.position[{rule.number}] < position:
+    wanted = offered(table, {rule.action}){tests}
+    if wanted:
+        position, cards = plan.position[{rule.number}], wanted
+        if plan.decisive[{rule.number}]: return position, {rule.action}, cards"""
+    return indent(source, "    ")
+
+
+# Turnbull's rules are written out as code, which is several times as fast as reading their sentences.
+first_of_turnbulls = generated(
+    "first_of_turnbulls",
+    "def first_of_turnbulls(table, plan):\n    position, cards = first_own_rule(table, plan)"
+    + "".join(map(_ask, TURNBULLS))
+    + "\n    return position, plan.action[position & 63], cards",
+    SCOPE | {"offered": m.offered, "first_own_rule": _first_own_rule},
+)

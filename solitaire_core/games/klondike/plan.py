@@ -1,0 +1,97 @@
+"""A list of rules as Klondike's kernels read it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from solitaire_core.engine.compiling import Record
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike.rules.book import LANGUAGE, TURNBULLS
+from solitaire_core.strategies.plans import MOST_RULES, new_plan, order_fields
+from solitaire_core.strategies.rulebook import Rule, Sentence
+from solitaire_core.strategies.terms import OF_A_CARD
+
+UNUSED = MOST_RULES  # the position of a rule that the order leaves out
+
+PLAN = np.dtype(
+    [
+        ("draw", "i8"),
+        ("passes", "i8"),
+        ("plays_all_up", "?"),  # it plays any playable table card sooner or later
+        # For a list of Turnbull's rules and the user's own.
+        ("is_turnbulls", "?"),
+        ("has_own_table_rule", "?"),
+        ("position", "i8", len(TURNBULLS) + 1),  # by rule number
+        ("decisive", "u1", len(TURNBULLS) + 1),  # by rule number: none with a higher number ranks before it
+        # For any list.
+        ("positions", "i8", m.OFFERED_ACTIONS),  # a set, by action
+        ("before_dealing", "i8"),  # the positions of the table rules that come before a rule that always deals
+        ("doubtful_deals", "i8"),  # the same of the rules that deal if their conditions hold
+        ("always_deals", "?"),  # over a deck card
+        *order_fields(m.STATE),
+    ],
+    align=True,
+)
+_NEEDS = {
+    "turns a card": {m.TURN},
+    "deals to an empty waste": {m.DEAL},
+    "moves a deck card": {m.DECK_UP, m.DECK_DOWN, m.UP_THEN_DECK, m.DOWN_FOR_DECK},
+    "plays table cards up": {m.TABLE_UP, m.SPLIT, m.UP_THEN_DECK},
+}
+
+
+def _sentences(*texts: str) -> set[Sentence]:
+    return set(map(LANGUAGE.read, texts))
+
+
+_ALWAYS_DEALING = _sentences("any deal", "deal if deck_card")
+_ALL_UP = (  # the lowest card is always safe
+    _sentences("any table_up"),
+    _sentences("table_up if safe"),
+    _sentences("table_up if ace", "table_up if not ace and not clears_idly", "table_up if not ace and clears_idly"),
+)
+
+
+def _add_turnbulls(plan: Record, order: Sequence[Rule]) -> None:
+    plan["position"] = UNUSED
+    for position, rule in enumerate(order):
+        plan["position"][rule.number or 0] = position
+    plan["decisive"] = plan["position"] == np.minimum.accumulate(plan["position"][::-1])[::-1]
+    plan["has_own_table_rule"] = any(rule.test and rule.action in m.TABLE_ACTIONS for rule in order)
+
+
+def _add_sentences(plan: Record, order: Sequence[Rule]) -> None:
+    positions = plan["positions"]
+    for position, rule in enumerate(order):
+        positions[rule.action] |= 1 << position
+    if dealing := [position for position, rule in enumerate(order) if rule.sentence in _ALWAYS_DEALING]:
+        plan["always_deals"] = True
+        plan["before_dealing"] = positions[list(m.TABLE_ACTIONS)].sum() & (1 << dealing[0]) - 1
+        plan["doubtful_deals"] = positions[m.DEAL] & (1 << dealing[0]) - 1
+
+
+def build_plan(order: Sequence[Rule], draw: int, passes: int) -> Record:
+    plan = new_plan(PLAN, order)
+    plan["draw"], plan["passes"] = draw, passes
+    sentences = {rule.sentence for rule in order}
+    plan["plays_all_up"] = any(sentences >= enough for enough in _ALL_UP)
+    plan["is_turnbulls"] = all(rule.test or 0 < (rule.number or 0) <= len(TURNBULLS) for rule in order)
+    if plan["is_turnbulls"]:
+        _add_turnbulls(plan, order)
+    _add_sentences(plan, order)
+    return plan
+
+
+def _is_too_narrow(rule: Rule) -> bool:
+    """To meet a need on its own."""
+    required = [LANGUAGE.terms[term] for term, positive in rule.clauses if positive]
+    if rule.action == m.DEAL:
+        return any(term.about == OF_A_CARD or term.name == "deck_card" for term in required)
+    return rule.action == m.TABLE_UP and any(term.name == "ace" for term in required)
+
+
+def flaw(order: Sequence[Rule]) -> str:
+    """Why a list can never finish a game, if that is so."""
+    useful = {rule.action for rule in order if not _is_too_narrow(rule)}
+    lacking = [need for need, actions in _NEEDS.items() if not useful & actions]
+    return f"This list cannot finish a game: no rule in it {', or '.join(lacking)}." if lacking else ""

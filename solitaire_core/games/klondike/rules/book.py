@@ -1,0 +1,85 @@
+"""Klondike's language, and its numbered rules."""
+
+from solitaire_core.games.klondike.rules import columns, deck, memory, reach
+from solitaire_core.strategies.language import Kind, Language
+from solitaire_core.strategies.terms import terms_in
+
+KINDS = (
+    Kind("deck_up", "Play the deck card up"),
+    Kind("deck_down", "Move the deck card to the table"),
+    Kind("table_up", "Play a table card up"),
+    Kind("run", "Move a run to another column", "Move a run's head, with the cards on it, to another column"),
+    Kind("split", "Free a card by moving part of its run aside, and play it up"),
+    Kind("table_then_deck_up", "Play a table card up, with the deck card after it"),
+    Kind("foundation_down_for_deck", "Put the deck card on a foundation card brought down for it"),
+    Kind("foundation_down_for_run", "Put a blocking run's head on a foundation card brought down for it"),
+    Kind("turn", "Turn a face-down card over", None),
+    Kind("deal", "Deal", "Leave the deck card and deal", waits=True),
+    Kind("flip", "Flip the waste over", "Leave the deck card and flip the waste over"),
+)
+LASTING, OF_REACH = terms_in(columns), terms_in(reach, remembers=True)  # those that no deal changes, and the slow ones
+LANGUAGE = Language(KINDS, LASTING + terms_in(deck) + terms_in(memory, remembers=True) + OF_REACH)
+
+_TURNBULLS = {
+    "deck_ace_up": "deck_up if ace",
+    "table_ace_up": "table_up if ace",
+    "deal_to_empty_waste": "deal if not deck_card",
+    "turn_card": "any turn",
+    "table_king_to_space": "run if king",
+    "run_off_hidden": "run if not king and not clears_idly",
+    "deck_king_to_space": "deck_down if king",
+    "deck_down": "deck_down if not king",
+    "table_up": "table_up if not ace and not clears_idly",
+    "split_run": "any split",
+    "lone_card_up": "table_up if not ace and clears_idly",
+    "deck_up": "deck_up if not ace",
+    "table_then_deck_up": "any table_then_deck_up",
+    "foundation_down_for_deck": "any foundation_down_for_deck",
+    "foundation_down_for_run": "any foundation_down_for_run",
+    "deal": "deal if deck_card",
+    "flip": "flip if moved",
+    "clear_column": "run if clears_idly",
+}
+_FINER = {
+    "safe_deck_up": "deck_up if safe",
+    "safe_table_up": "table_up if safe",
+    "table_up_to_uncover": "table_up if uncovers",
+    "deck_down_for_run": "deck_down if receives_run",
+    "deck_down_one_short": "deck_down if one_short",
+    "deck_down_two_short": "deck_down if two_short",
+    "deck_king_for_queen": "deck_down if king and receives_any_run",
+    "deck_down_last_pass": "deck_down if last_pass",
+    "deck_up_last_pass": "deck_up if last_pass",
+    "flip_once_more": "flip if not moved",
+    "deck_down_when_stuck": "deck_down if last_pass and not moved",
+    "deck_up_when_stuck": "deck_up if last_pass and not moved",
+    "run_to_uncover": "run if uncovers",
+    "table_up_for_deck": "table_up if frees_place",
+    "deck_up_towards_hidden": "deck_up if leads_to_hidden",
+    "spare_deck_up": "deck_up if spare",
+    "deck_down_blocking_none": "deck_down if blocks_none",
+    "deck_down_to_clear": "deck_down if receives_floor_run",
+    "deck_king_with_spaces": "deck_down if king and space_to_spare",
+    "clear_for_king": "run if on_floor and blocks_none and king_waiting",
+    "clear_first_space": "run if on_floor and blocks_none and not space",
+    "deck_down_for_known_chain": "deck_down if starts_chain",
+    "deck_up_for_known_chain": "deck_up if starts_suit_chain",
+    "deck_down_to_reach": "deck_down if frees_helpful",
+    "deck_up_to_reach": "deck_up if frees_helpful",
+    "deck_down_for_more": "deck_down if more_if_down",
+    "deck_up_for_more": "deck_up if more_in_reach",
+    "deck_up_late": "deck_up if stock_up_to_12 and not less_in_reach",
+    "deck_down_short_twin_in_deck": "deck_down if one_short and twin_in_deck",
+    "deck_down_twin_in_deck": "deck_down if not king and twin_in_deck",
+    "deck_down_nothing_better": "deck_down if nothing_coming",
+    "deck_up_nothing_better": "deck_up if nothing_coming",
+    "split_for_known_card": "split if next_in_deck",
+    "deal_to_keep_reach": "deal if movable and not last_pass and loses_helpful",
+    "deal_to_keep_more": "deal if movable and not last_pass and less_in_reach",
+    "deal_to_later_card": "deal if movable and not last_pass and helpful_later",
+    "deal_through_first": "deal if first_pass and pass_remains",
+    "deck_down_before_twin": "deck_down if starts_chain and twin_later",
+    "deck_up_out_of_step": "deck_up if not in_step and not less_in_reach",
+}
+BOOK = LANGUAGE.book(_TURNBULLS | _FINER)
+TURNBULLS = BOOK[: len(_TURNBULLS)]

@@ -1,0 +1,226 @@
+"""Conditions that remember the deck's order, and so know which cards will show. They share one `Reach`."""
+
+from typing import NamedTuple
+
+from solitaire_core.engine.bits import count
+from solitaire_core.engine.cards import previous_in_suit, twins
+from solitaire_core.engine.compiling import inlined
+from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike.mechanics import Table, fitting_on, receivers_of
+from solitaire_core.games.klondike.rules import columns, memory
+from solitaire_core.strategies.terms import card_condition, table_condition
+
+
+class Reach(NamedTuple):
+    """Sets of known deck cards."""
+
+    later: int  # that will show in the rest of this pass
+    next_pass: int  # that will show in the next pass if nothing is taken
+    if_left: int  # that will show in either, the waste card aside
+    if_taken: int  # the same, if the waste card is taken and no other
+    helpful: int  # that could move now and, with other known cards, uncover a face-down card
+    wanted: int  # that are helpful, or can go up safely
+    chained: int  # any cards that `starts_chain`
+
+
+@inlined
+def _showing_next_pass(table: Table, waste: int) -> int:
+    if not m.pass_remains(table):
+        return 0
+    return memory.known_in_deck(table) if table.draw == 1 else m.showing(table.deck, waste | table.stock, table.draw)
+
+
+@inlined
+def reach_of(table: Table) -> Reach:
+    later = 0 if table.pass_number == 1 else m.showing(table.deck, table.stock, table.draw)
+    next_pass = _showing_next_pass(table, table.waste)
+    if_taken = memory.under_waste_card(table) | later | _showing_next_pass(table, memory.rest_of_waste(table))
+    known, chained, others = memory.known_in_deck(table), memory.starts_chain(table), ~table.waste_card
+    helpful = known & (chained & m.fitting(table) | table.playable & memory.starts_suit_chain(table))
+    wanted = helpful | known & table.playable & columns.safe(table)
+    return Reach(later, next_pass, (later | next_pass) & others, if_taken & others, helpful, wanted, chained)
+
+
+@inlined
+def _promise(cards: int, playable: int, fitting: int, chained: int) -> int:
+    """A point for each of these cards that fits a column, and two for each that is playable or starts a chain."""
+    return count(cards & fitting) + 2 * (count(cards & playable) + count(cards & fitting & chained))
+
+
+@inlined
+def _gain(table: Table, reach: Reach, going_up: bool) -> int:
+    """How much more the cards in reach promise if the waste card is taken than if it is left."""
+    card, fitting = table.waste_card, m.fitting(table)
+    before = _promise(reach.if_left, table.playable, fitting, reach.chained)
+    if going_up:
+        return _promise(reach.if_taken, table.playable + card, fitting, reach.chained) - before
+    fitting = fitting & ~(twins(card) & ~columns.blocks_none(table)) | fitting_on(card)
+    return _promise(reach.if_taken, table.playable, fitting, reach.chained) - before
+
+
+@inlined
+def _usual_gain(table: Table, reach: Reach) -> int:
+    return _gain(table, reach, table.waste_card & table.playable != 0)
+
+
+@card_condition
+def twin_later(table: Table, reach: Reach) -> int:
+    """its twin [will/will not] show later in this pass"""
+    return twins(reach.later)
+
+
+@card_condition
+def twin_in_reach(table: Table, reach: Reach) -> int:
+    """its twin [is/is not] in reach"""
+    return twins(reach.if_left)
+
+
+@card_condition
+def next_in_reach(table: Table, reach: Reach) -> int:
+    """the next of its suit [is/is not] in reach once the deck card is taken"""
+    return previous_in_suit(reach.if_taken)
+
+
+@card_condition
+def receives_in_reach(table: Table, reach: Reach) -> int:
+    """[a/no] card that fits on it is in reach once the deck card is taken"""
+    return receivers_of(reach.if_taken)
+
+
+@card_condition
+def chain_in_reach(table: Table, reach: Reach) -> int:
+    """it [receives a/receives no] blocking run, directly or through a card in reach once the deck card is taken"""
+    return receivers_of(table.on_hidden | reach.if_taken & reach.chained)
+
+
+@table_condition
+def comes_again(table: Table, reach: Reach) -> bool:
+    """the deck card [would/would not] show again in the next pass"""
+    return table.waste_card & reach.next_pass != 0
+
+
+@table_condition
+def more_in_reach(table: Table, reach: Reach) -> bool:
+    """taking the deck card [improves/does not improve] the moves in reach"""
+    return _usual_gain(table, reach) > 0
+
+
+@table_condition
+def much_more_in_reach(table: Table, reach: Reach) -> bool:
+    """taking the deck card [much improves/does not much improve] the moves in reach"""
+    return _usual_gain(table, reach) > 2
+
+
+@table_condition
+def less_in_reach(table: Table, reach: Reach) -> bool:
+    """taking the deck card [worsens/does not worsen] the moves in reach"""
+    return _usual_gain(table, reach) < 0
+
+
+@table_condition
+def much_less_in_reach(table: Table, reach: Reach) -> bool:
+    """taking the deck card [much worsens/does not much worsen] the moves in reach"""
+    return _usual_gain(table, reach) < -2
+
+
+@table_condition
+def more_if_down(table: Table, reach: Reach) -> bool:
+    """moving the deck card to the table [improves/does not improve] the moves in reach"""
+    return _gain(table, reach, False) > 0
+
+
+@table_condition
+def frees_helpful(table: Table, reach: Reach) -> bool:
+    """taking the deck card brings [a/no] helpful or safe card into reach"""
+    return reach.wanted & reach.if_taken & ~reach.next_pass != 0
+
+
+@table_condition
+def frees_movable(table: Table, reach: Reach) -> bool:
+    """taking the deck card brings [a/no] card that can move into reach"""
+    return columns.movable(table) & reach.if_taken & ~reach.if_left != 0
+
+
+@table_condition
+def loses_helpful(table: Table, reach: Reach) -> bool:
+    """taking the deck card puts [a/no] helpful card out of reach"""
+    return reach.helpful & reach.if_left & ~reach.if_taken != 0
+
+
+@table_condition
+def loses_movable(table: Table, reach: Reach) -> bool:
+    """taking the deck card puts [a/no] card that can move out of reach"""
+    return columns.movable(table) & reach.if_left & ~reach.if_taken != 0
+
+
+@table_condition
+def helpful_later(table: Table, reach: Reach) -> bool:
+    """[a/no] helpful card will show later in this pass"""
+    return reach.helpful & reach.later != 0
+
+
+@table_condition
+def playable_later(table: Table, reach: Reach) -> bool:
+    """[a/no] card that can go up will show later in this pass"""
+    return table.playable & reach.later != 0
+
+
+@table_condition
+def movable_later(table: Table, reach: Reach) -> bool:
+    """[a/no] card that can move will show later in this pass"""
+    return columns.movable(table) & reach.later != 0
+
+
+@table_condition
+def helpful_in_reach(table: Table, reach: Reach) -> bool:
+    """[another/no other] helpful card is in reach"""
+    return reach.helpful & reach.if_left != 0
+
+
+@table_condition
+def movable_in_reach(table: Table, reach: Reach) -> bool:
+    """[another/no other] card that can move is in reach"""
+    return columns.movable(table) & reach.if_left != 0
+
+
+@table_condition
+def movable_if_taken(table: Table, reach: Reach) -> bool:
+    """[a/no] card that can move now is in reach once the deck card is taken"""
+    return columns.movable(table) & reach.if_taken != 0
+
+
+@table_condition
+def helpful_if_taken(table: Table, reach: Reach) -> bool:
+    """[a/no] helpful card is in reach once the deck card is taken"""
+    return reach.helpful & reach.if_taken != 0
+
+
+@table_condition
+def helpful_out_of_reach(table: Table, reach: Reach) -> bool:
+    """[a/no] helpful card is out of reach"""
+    return reach.helpful & ~reach.if_left & ~table.waste_card != 0
+
+
+@table_condition
+def helpful_next_pass(table: Table, reach: Reach) -> bool:
+    """[another/no other] helpful card would show in the next pass"""
+    return reach.helpful & reach.next_pass & ~table.waste_card != 0
+
+
+@table_condition
+def two_movable_later(table: Table, reach: Reach) -> bool:
+    """[two or more/fewer than two] cards that can move will show later in this pass"""
+    return count(columns.movable(table) & reach.later) > 1
+
+
+@table_condition
+def harmless_later(table: Table, reach: Reach) -> bool:
+    """[a/no] card that can go up safely, or down without denying its twin a place, will show later in this pass"""
+    return columns.harmless(table) & reach.later != 0
+
+
+@table_condition
+def nothing_coming(table: Table, reach: Reach) -> bool:
+    """[the deck is all known and has no helpful or safe card in reach/a helpful or safe card may be in reach]"""
+    is_all_known = (table.pass_number > 1) | (table.stock == 0)
+    return is_all_known & (reach.wanted & (reach.later | reach.next_pass) == 0)

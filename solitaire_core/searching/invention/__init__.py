@@ -1,0 +1,1 @@
+"""A search that invents rules: it proposes edits to a list, races them, and prunes."""

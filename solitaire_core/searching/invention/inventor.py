@@ -1,0 +1,108 @@
+"""The three things that invention does to a list: improve it, shorten it to a length, and prune it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+import numpy as np
+
+from solitaire_core.experiments.editing import Edit, Rules
+from solitaire_core.searching.invention import mining
+from solitaire_core.searching.invention.bench import Bench, Tally
+from solitaire_core.searching.invention.vocabulary import Vocabulary
+
+PRICE = 6e-5  # of a rule or a condition, in standard deviations of a game's value
+MINED, RACED = 40, 63  # edits in a race: the most that come from mining, and all
+MINING_SHARE, STAGE_SHARE, RECHECK_SHARE = 0.35, 0.17, 0.07  # of a round's games
+STAGES = ((0.0, 30), (0.7, 18), (1.5, 14))  # the lead that an edit needs, in standard errors, and how many go on
+WAITING_STAGE, WAITING_SHARE, MOST_WAITING_GAMES = (0.7, 6), 0.15, 100_000  # only a large gain is looked for
+RECHECKS, RECHECK_BAR = 3, 1.0
+SWEEPING = 0.2  # an edit whose changes have this share of the variance of a game's value may upset any other
+PRUNING_BARS = (1.5, 1.0, 0.5, 0.0, 0.0, -0.5, -0.5, -1.0, -1.0, -1.0)  # the lead that a removal needs, pass by pass
+CLEARLY_WORSE = -3.5
+
+Tallies = dict[Edit, Tally]
+
+
+@dataclass(frozen=True)
+class Inventor:
+    bench: Bench
+    vocabulary: Vocabulary
+    random: Random
+    spread: float  # the standard deviation of a game's value
+
+    def _cost(self, edit: Edit) -> float:
+        return PRICE * self.spread * edit.added_words
+
+    def _ranked(self, tallies: Tallies, bar: float, most: int | None = None) -> Tallies:
+        passing = [edit for edit, tally in tallies.items() if tally.lead_over(self._cost(edit)) > bar]
+        passing.sort(key=lambda edit: self._cost(edit) - tallies[edit].mean())
+        return {edit: tallies[edit] for edit in passing[:most]}
+
+    def _race(self, rules: Rules, edits: Iterable[Edit], stages: Iterable[tuple[float, int]], games: float) -> Tallies:
+        """The survivors, the best first. Each stage has this many games, so fewer edits play more deals."""
+        tallies = dict.fromkeys(edits, Tally())
+        for bar, most in stages:
+            tried = self.bench.try_edits(rules, list(tallies), games)
+            tallies = self._ranked({edit: tallies[edit].plus(tally) for edit, tally in tried.items()}, bar, most)
+        return tallies
+
+    def _allowed(self, edits: Iterable[Edit], rules: Rules, longest: int) -> Iterator[Edit]:
+        for edit in edits:
+            is_clear_of_the_head = not any(rule and self.vocabulary.only_shows(rule) for rule in edit)
+            if is_clear_of_the_head and edit.fits(rules) and len(edit.applied(rules)) <= max(longest, len(rules)):
+                yield edit
+
+    def _adopt(self, rules: Rules, winners: Tallies, longest: int) -> tuple[Rules, list[Edit]]:
+        """The edited list, and the edits that must race again, as they may owe their gain to the same games."""
+        edited_kinds: set[int] = set()
+        waiting, is_upset = [], False
+        for edit, tally in winners.items():
+            is_sweeping = tally.squares > SWEEPING * self.spread**2 * tally.deals
+            if is_upset or edit.action in edited_kinds or (is_sweeping and edited_kinds):
+                waiting.append(edit)
+            elif any(self._allowed([edit], rules, longest)):
+                rules, is_upset = edit.applied(rules), is_sweeping
+                edited_kinds.add(edit.action)
+        return rules, list(self._allowed(waiting, rules, longest))
+
+    def improve(self, rules: Rules, games: float, longest: int) -> Rules:
+        mined = mining.proposals(rules, self.bench.detours(rules, MINING_SHARE * games), self.vocabulary, self.random)
+        by_chance = islice(self.vocabulary.random_edits(rules, self.random), 10 * RACED)
+        waits = islice(self._allowed(self.vocabulary.ways_to_wait(rules, self.random), rules, longest), RACED)
+        edits = [*self._race(rules, waits, [WAITING_STAGE], min(WAITING_SHARE * games, MOST_WAITING_GAMES))]
+        edits += [*islice(self._allowed(mined, rules, longest), MINED), *self._allowed(by_chance, rules, longest)]
+        winners = self._race(rules, list(dict.fromkeys(edits))[:RACED], STAGES, STAGE_SHARE * games)
+        for _ in range(RECHECKS):
+            rules, waiting = self._adopt(rules, winners, longest)
+            winners = self._race(rules, waiting, [(RECHECK_BAR, RACED)], RECHECK_SHARE * games)
+        return self._adopt(rules, winners, longest)[0]
+
+    def shorten(self, rules: Rules, games: float, longest: int) -> Rules:
+        """Drop the rule that is worth least, again and again."""
+        steps = len(rules) - longest
+        for _ in range(steps):
+            stages = [(-np.inf, 6), (-np.inf, 3), (-np.inf, 1)]
+            (cheapest,) = self._race(rules, list(map(Edit, rules)), stages, games / steps / len(stages))
+            rules = cheapest.applied(rules)
+        return rules
+
+    def prune(self, rules: Rules, games: float, bars: Sequence[float] = PRUNING_BARS) -> Rules:
+        """Drop the rules and conditions that do not show that they earn their price."""
+        tallies: Tallies = defaultdict(Tally)
+
+        def in_doubt() -> list[Edit]:
+            removals = self.vocabulary.removals(rules)
+            return [edit for edit in removals if tallies[edit].lead_over(self._cost(edit)) > CLEARLY_WORSE]
+
+        for bar in bars:
+            tried = self.bench.try_edits(rules, in_doubt(), games / len(bars))
+            tallies |= {edit: tallies[edit].plus(tally) for edit, tally in tried.items()}
+            for edit in self._ranked({edit: tallies[edit] for edit in tried}, bar):
+                if tallies[edit].deals and edit.fits(rules):
+                    rules = edit.applied(rules)
+                    # Two rules of a kind may each be needless only because of the other.
+                    tallies |= {other: Tally() for other in in_doubt() if other.action == edit.action}
+        return rules

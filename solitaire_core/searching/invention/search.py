@@ -1,0 +1,147 @@
+"""Invention as a study. A trial is one round of edits, and depends only on the seed and the trials before it."""
+
+import math
+from functools import cached_property
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+import optuna
+import pandas as pd
+from optuna.distributions import FloatDistribution
+from optuna.trial import FrozenTrial, TrialState
+
+from solitaire_core.engine.deals import MOST_GAMES
+from solitaire_core.experiments.batch import Batch
+from solitaire_core.experiments.editing import Rules
+from solitaire_core.experiments.pool import Pool
+from solitaire_core.searching.invention.bench import Bench
+from solitaire_core.searching.invention.inventor import Inventor
+from solitaire_core.searching.invention.vocabulary import Vocabulary
+from solitaire_core.searching.settings import Settings
+from solitaire_core.searching.spaces import OrderSpace
+from solitaire_core.searching.storage import Store
+from solitaire_core.searching.trials import Job, Search
+from solitaire_core.strategies import keys
+from solitaire_core.strategies.plans import MOST_RULES
+from solitaire_core.strategies.strategy import Order, Strategy
+
+FIRST_ROUND, LARGEST_ROUND, ROUND_SHARE = 300_000, 5_000_000, 0.08  # in games, and the most of the budget
+FRUITFUL, SLOW_GROWTH, FAST_GROWTH = 4, 1.05, 1.35  # after a round with fewer new rules than this, rounds grow fast
+TIDYING_SHARE, PRUNING_SHARE = 0.1, 0.1  # of a round's games, and of the budget
+GROWING_UNTIL, FITTING_BY, SPARE_RULES = 0.35, 0.65, 2  # shares of the budget, for a list with `max_rules`
+LONGEST_MENDED = 16  # rules; a longer list loses too little with one rule to be worth mending
+MOST_INVENTED_RULES = MOST_RULES - SPARE_RULES
+
+
+def inventor_for(settings: Settings, pool: Pool, use: str, skipped: int, spread: float) -> Inventor:
+    """On the deals of this use, but for the first `skipped`. `spread` is the standard deviation of a game's value."""
+    game, deals = settings.game, settings.deals(use, MOST_GAMES, skipped=10**9 + skipped)
+    assert game.language
+    optional = settings.space.optional if isinstance(settings.space, OrderSpace) else ()
+    vocabulary = Vocabulary(game.language, settings.memory, ())
+    vocabulary = Vocabulary(game.language, settings.memory, vocabulary.spelt_out(optional))
+    bench = Bench(game, settings.objective, deals, pool)
+    return Inventor(bench, vocabulary, Random(f"{settings.seed} {use} {skipped}"), spread)
+
+
+def shorter_lists(settings: Settings, pool: Pool, rules: Rules, deals: int) -> list[Rules]:
+    """The list, and then one of each length below, for as long as they win any of so many deals."""
+    batch = Batch(settings.game, settings.deals("explanation", min(deals, settings.race[-1])), pool, None)
+
+    def scores(rules: Rules) -> np.ndarray:
+        return batch.scores([Order(rules)])[0]
+
+    spread = settings.objective.values(scores(rules), settings.game.winning_score).std()
+    inventor, lists = inventor_for(settings, pool, "explanation", 0, float(spread)), [rules]
+    while len(rules) > 1 and settings.game.winning_score in scores(rules):
+        rules = inventor.shorten(rules, deals, len(rules) - 1)
+        if settings.invent and len(rules) <= LONGEST_MENDED:
+            rules = inventor.improve(rules, 2 * deals, len(rules))
+        lists.append(rules)
+    return lists
+
+
+class Invention(Search):
+    def __init__(self, settings: Settings, store: Store, pool: Pool) -> None:
+        self.pool, self.longest = pool, settings.max_rules or MOST_INVENTED_RULES
+        source, *others = settings.starts
+        self.starts = [settings.space.nearest(source), *(Order(start.rules) for start in others)]
+        super().__init__(settings, store)
+
+    def _job(self, claimed: set[str]) -> Job | None:
+        """Each round builds on the last, so processes that share the study take turns."""
+        is_over = self._is_spent() or (self.trials and self.trials[-1].user_attrs.get("budget") == self._budget)
+        return None if claimed or (is_over and self._fits()) else Job("a round", self._round)
+
+    @property
+    def _budget(self) -> list[int | None]:
+        return [self.settings.games, self.settings.trials]
+
+    def _fits(self) -> bool:
+        return bool(self.strategies) and len(self._current()) <= self.longest
+
+    def _current(self) -> Rules:
+        """The last invented list, or a better one that was handed to the search since."""
+        invented = [number for number, trial in enumerate(self.trials) if "handed" not in trial.user_attrs]
+        recent = range(invented[-1] if invented else 0, len(self.trials))
+        best = max(recent, key=lambda number: self.settings.objective.sign * self.trials[number].values[0])
+        return self.strategies[best].rules
+
+    def _allowed_length(self, progress: float) -> int:
+        """A list grows well past `max_rules` and is cut back, which finds better ones than growing within it."""
+        still_to_cut = np.clip((FITTING_BY - progress) / (FITTING_BY - GROWING_UNTIL), 0, 1)
+        return min(self.longest + math.ceil(1.5 * self.longest * still_to_cut), MOST_INVENTED_RULES)
+
+    def _round_size(self) -> float:
+        """As the gains shrink, it takes more games to find them."""
+        news = (len(set(after.rules) - set(before.rules)) for before, after in pairwise(self.strategies))
+        return FIRST_ROUND * math.prod(SLOW_GROWTH if new >= FRUITFUL else FAST_GROWTH for new in news)
+
+    def _round(self) -> FrozenTrial:
+        if start := next((start for start in self.starts if start not in self.strategies), None):
+            return self._trial(start, 0, {"handed": True})
+        budget, trials, spent = self.settings.games or math.inf, self.settings.trials or math.inf, self.games_played
+        inventor = inventor_for(self.settings, self.pool, "training", spent, self.trials[-1].user_attrs["spread"])
+        rules, left = inventor.vocabulary.spelt_out(self._current()), budget - spent - self._training.deals.count
+        games = min(self._round_size(), LARGEST_ROUND, ROUND_SHARE * budget)
+        is_last = left - 1.5 * games < PRUNING_SHARE * self.settings.games if self.settings.games else False
+        if is_last or self._is_spent() or len(self.trials) + 1 >= trials:
+            games = max(0.99 * left, games / 4) if is_last else games
+            if len(rules) > self.longest:
+                rules = inventor.shorten(inventor.prune(rules, games / 4, [1.5] * 8), games / 4, self.longest)
+            rules = inventor.prune(rules, games - inventor.bench.games_played)
+            return self._trial(Order(rules), inventor.bench.games_played, {"budget": self._budget})
+        allowed = self._allowed_length(max(spent / budget, len(self.trials) / trials))
+        rules = inventor.improve(rules, games, allowed + SPARE_RULES)
+        rules = inventor.prune(rules, TIDYING_SHARE * games, bars=[1.5, 1.0])
+        rules = inventor.shorten(rules, 2 * TIDYING_SHARE * games, allowed)
+        return self._trial(Order(rules), inventor.bench.games_played, {})
+
+    @cached_property
+    def _training(self) -> Batch:
+        return Batch(self.settings.game, self.settings.deals("training", self.settings.race[-1]), self.pool, None)
+
+    def _trial(self, strategy: Strategy, games: int, marks: dict[str, object]) -> FrozenTrial:
+        """A list that is still too long counts as pruned."""
+        (scores,) = self._training.scores([strategy])
+        values = self.settings.objective.values(scores, self.settings.game.winning_score)
+        facts = {"strategy": str(strategy), "games": games + len(values), "spread": float(values.std())}
+        params = OrderSpace(strategy.rules).to_params(strategy)
+        return optuna.trial.create_trial(
+            state=TrialState.COMPLETE if len(strategy.rules) <= self.longest else TrialState.PRUNED,
+            value=float(values.mean()),
+            params=params,
+            distributions=dict.fromkeys(params, FloatDistribution(*keys.PLACED)),
+            user_attrs=facts | marks,
+        )
+
+    def best_value(self) -> float:
+        return self.trials[-1].values[0]
+
+    def finalists(self, count: int) -> list[Strategy]:
+        """Earlier lists were not pruned, so only the last one meets the first."""
+        return [each for each in (self.strategies[0], Order(self._current())) if len(each.rules) <= self.longest]
+
+    def history(self) -> pd.DataFrame:
+        return super().history().assign(rules=[len(strategy.rules) for strategy in self.strategies])

@@ -1,0 +1,77 @@
+"""What the winner's rules and conditions are worth, and what a shorter list would give."""
+
+import pandas as pd
+
+from solitaire_core.experiments import discoveries
+from solitaire_core.report import words
+from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, table_of
+from solitaire_core.report.results import Results, Row, Tables
+from solitaire_core.searching.invention.search import shorter_lists
+from solitaire_core.stats.figures import WITHIN_NOISE, win_rates
+from solitaire_core.strategies.strategy import Order
+from solitaire_core.study.evidence import Evidence
+from solitaire_core.study.introducing import replay_command
+from solitaire_core.study.sections.rules import AboutRules
+from solitaire_core.study.spec import Spec
+
+_MOST_A_STEP = 100_000  # games, to choose the rule to drop
+
+
+def _deciding_deal(row: Row) -> str:
+    return "" if pd.isna(row["deal"]) else f"{row['deal']:.0f}, step {row['step']:.0f}"
+
+
+class Discoveries(AboutRules):
+    name = "discoveries"
+
+    def _measure(self, evidence: Evidence, spec: Spec) -> Tables:
+        batch = evidence.explaining(spec.explain_games)
+        return {self.name: discoveries.measure_removals(batch, evidence.best.rules, spec.search.objective)}
+
+    def show(self, results: Results) -> Blocks:
+        table, objective = results.tables[self.name], results.objective
+        rules, conditions = table[table["condition"] == ""], table[table["condition"] != ""]
+
+        def is_unclear(row: Row) -> bool:
+            return max(objective.sign * row["ci_low"], objective.sign * row["ci_high"]) >= 0
+
+        def worth(row: Row) -> str:
+            gain = {"difference": -row["difference"], "ci_low": -row["ci_high"], "ci_high": -row["ci_low"]}
+            scaled = words.gain_in_dollars(gain, stake) if stake else words.difference(gain, objective)
+            return scaled + f", {WITHIN_NOISE}" * (row["ci_low"] <= 0 <= row["ci_high"])
+
+        stake = None if objective.is_a_share else results.stake
+        clear = len(table) - sum(map(is_unclear, table.to_dict("records")))
+        yield Heading("What was discovered")
+        yield Paragraph(
+            f"A rule's worth is what the list gains by having it, on {table['games'][0]:,} deals that the search never "
+            f"saw, with a 95% interval. Of the {len(table)} rules and conditions, {clear} show a gain beyond noise. "
+            "The list wins the deal beside a rule, and loses it without the rule. To watch that step, put the deal's "
+            "number in this command, and run it in the report's folder:"
+        )
+        yield Code(replay_command(results, "NUMBER", [results.facts["best"]]) + " --out game.html")
+        columns = {"Worth": worth, "A deal that it decides": _deciding_deal}
+        yield table_of(rules, {"": "{position}", "Do this": "{description}", **columns})
+        if len(conditions):
+            yield Paragraph("A condition's worth is what the list gains over the same rule without it.")
+            yield table_of(conditions, {"": "{position}", "Condition": "{condition}", "Worth": worth, "Rule": "{rule}"})
+
+
+class Lengths(AboutRules):
+    name = "lengths"
+
+    def _measure(self, evidence: Evidence, spec: Spec) -> Tables:
+        lists = shorter_lists(spec.search, evidence.pool, evidence.best.rules, min(spec.explain_games, _MOST_A_STEP))
+        strategies = {str(Order(rules)): Order(rules) for rules in lists}
+        rates = win_rates(evidence.testing(min(spec.test_games, spec.explain_games)).counts(strategies))
+        return {self.name: rates.assign(rules=list(map(len, lists)), objective=spec.search.objective.name)}
+
+    def show(self, results: Results) -> Blocks:
+        table = results.tables[self.name]
+        mending = ", and a short list was then improved within its length" * bool(results.facts.get("invent"))
+        yield Heading("How many rules does it take?")
+        yield Paragraph(
+            f"From the best list, the rule that was worth least was dropped again and again{mending}. Each list then "
+            f"played {table['games'][0]:,} test deals. A search for one length may do better. lengths.csv lists them."
+        )
+        yield Figure(self.name, "The result against the number of rules", lambda plots: plots.lengths(table))
