@@ -1,0 +1,59 @@
+"""Invention beside the samplers, from Turnbull's order, at draw 3 with unlimited passes.
+
+python benchmarks/invention.py           equal budgets of games; writes docs/figures/invention.png
+python benchmarks/invention.py --long    invention alone with 30 million games, timed. Run it on an idle machine.
+"""
+
+import argparse
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from pathlib import Path
+
+import pandas as pd
+from samplers import plot, summary
+
+import solitaire_core as sc
+from solitaire_core.report import words
+
+GAME = sc.Klondike(draw=3, passes="unlimited")
+BUDGET, LONG_BUDGET = 4_000_000, 30_000_000
+SEEDS, LONG_SEEDS = range(101, 106), range(111, 114)  # invention's settings were chosen on seeds 1 to 4
+SAMPLING = {"optional": "1-57", "race": [2000, 8000, 32_000]}
+METHODS = {"invention": {"invent": True}, "local": SAMPLING, "tpe": SAMPLING | {"sampler": "tpe"}}
+DEALS = {"validation_games": 20_000, "test_games": 100_000, "explain_games": 100}
+
+
+def fresh_win_rate(method: str, seed: int) -> float:
+    found = sc.search(GAME, games=BUDGET, seed=seed, workers=1, **METHODS[method], **DEALS)
+    return found.tables["win_rates"]["win_rate"][1]
+
+
+def side_by_side() -> None:
+    jobs = list(product(METHODS, SEEDS))
+    with ProcessPoolExecutor() as processes:
+        rates = list(processes.map(fresh_win_rate, *zip(*jobs, strict=True)))
+    runs = pd.DataFrame(jobs, columns=["sampler", "seed"]).assign(win_rate=rates, space=f"{BUDGET:,} games")
+    print(runs.groupby("sampler", sort=False)["win_rate"].agg(summary).to_string())
+    by_seed = runs.pivot(index="seed", columns="sampler", values="win_rate")
+    for other in ("local", "tpe"):
+        print(f"invention minus {other}, by seed:", summary(by_seed["invention"] - by_seed[other]))
+    plot(runs, Path(__file__).parent.parent / "docs/figures/invention.png")
+
+
+def long_runs() -> None:
+    sc.search(GAME, invent=True, games=100_000, **DEALS)  # compiles
+    for seed in LONG_SEEDS:
+        started = time.perf_counter()
+        found = sc.search(GAME, invent=True, games=LONG_BUDGET, seed=seed)
+        seconds, megabytes = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        best = found.tables["win_rates"].iloc[1]
+        figures = f"{words.rate(best)} of {best['games']:,}, {len(found.best.rules)} rules"
+        print(f"Seed {seed}: {figures}, {seconds:.0f} s, {megabytes:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--long", action="store_true")
+    long_runs() if parser.parse_args().long else side_by_side()
