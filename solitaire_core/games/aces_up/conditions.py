@@ -212,7 +212,7 @@ def discard_possible(table: Table, pile: int) -> bool:
     """[some/no] move causes a discard"""
     found = False
     for other in range(m.PILES):
-        found |= height(table, other) > 1 and causes_discard(table, other)
+        found = found or (height(table, other) > 1 and causes_discard(table, other))
     return found
 
 

@@ -54,18 +54,23 @@ def _matches(table: Table, plan: Record, position: int, pile: int) -> bool:
 
 @inlined
 def _move_by_rule(table: Table, plan: Record, position: int) -> int:
-    """On a tie, from the leftmost pile."""
+    """On a tie, from the leftmost pile.
+
+    Every pile is asked, in order. Trying a move leaves a trace in the state, from which look-ahead draws its samples.
+    """
     leaves_open, measure, best = plan.action[position] == LEAVE_OPEN, plan.ranking[position, 0], -1
     if leaves_open and table.deals == m.DEALS:
         return NO_MOVE
     for pile in range(m.PILES):
         if m.size_of(table.sizes, pile) > 1 and _matches(table, plan, position, pile):
-            if leaves_open or measure == NO_RANKING:
-                return m.DEAL if leaves_open else _move_from(table, pile)
-            lead = 0 if best < 0 else _value_of(measure, table, pile) - _value_of(measure, table, best)
-            if best < 0 or (lead > 0 if plan.ranking[position, 1] else lead < 0):
+            if best < 0:
                 best = pile
-    return NO_MOVE if best < 0 else _move_from(table, best)
+            elif measure != NO_RANKING:
+                lag = _value_of(measure, table, best) - _value_of(measure, table, pile)
+                best = pile if (lag < 0 if plan.ranking[position, 1] else lag > 0) else best
+    if best < 0:
+        return NO_MOVE
+    return m.DEAL if leaves_open else _move_from(table, best)
 
 
 @inlined

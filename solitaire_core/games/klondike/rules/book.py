@@ -1,5 +1,7 @@
 """Klondike's language, and its numbered rules."""
 
+from dataclasses import replace
+
 from solitaire_core.games.klondike.rules import columns, deck, memory, reach
 from solitaire_core.strategies.language import Kind, Language
 from solitaire_core.strategies.terms import terms_in
@@ -81,5 +83,9 @@ _FINER = {
     "deck_down_before_twin": "deck_down if starts_chain and twin_later",
     "deck_up_out_of_step": "deck_up if not in_step and not less_in_reach",
 }
-BOOK = LANGUAGE.book(_TURNBULLS | _FINER)
+# Learning the deck is of use only to a player who remembers it.
+BOOK = tuple(
+    replace(rule, remembers=True) if rule.name == "deal_through_first" else rule
+    for rule in LANGUAGE.book(_TURNBULLS | _FINER)
+)
 TURNBULLS = BOOK[: len(_TURNBULLS)]
