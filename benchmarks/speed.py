@@ -78,6 +78,8 @@ if __name__ == "__main__":
         "Klondike 3, 3: turnbull": (ours(KLONDIKE, None), 1_000_000),
         "  on two cores": (ours(KLONDIKE, None, workers=2), 2_000_000),
         "  with a user's rule in place of 8": (ours(KLONDIKE, ["1-7", like_8, "9-18"]), 500_000),
+        "  a Python function: the first move": (ours(KLONDIKE, sc.Player(lambda position: position.moves[0])), 1000),
+        "  as decisions": (partial(sc.decisions, KLONDIKE, None, workers=1), 8000),
         "  the naive oracle": (naive, 100),
         "  OpenSpiel, random moves": (open_spiel, 30),
         "Klondike 3, 3: tuned": (ours(KLONDIKE, "tuned"), 200_000),

@@ -1,5 +1,6 @@
 from .engine.cards import CLUBS, DIAMONDS, HEARTS, SPADES
 from .errors import InputError
+from .experiments.decisions import decisions
 from .experiments.discoveries import condition_worth
 from .experiments.explain import disagreements, mistakes, overrules, stranded_cards, variant_effects
 from .experiments.hinting import hints
@@ -7,13 +8,16 @@ from .experiments.replays import Replay, replay
 from .experiments.rule_effects import conditions, crib_sheet, firing, position_effects, rule_worth, rules
 from .experiments.simulation import simulate
 from .experiments.solving import solve, winnable_share
+from .experiments.starting import play, start
 from .experiments.summaries import bankroll, compare, games_needed, win_rates
 from .games.aces_up.game import AcesUp
 from .games.base import Game
 from .games.deal_files import format_deal, read_deals
 from .games.klondike.game import Klondike
 from .games.quiddler.game import Quiddler
+from .playing.own_player import Player
 from .playing.own_rules import load_rules, rule
+from .playing.position import Move, Position
 from .report import plots
 from .searching.own_studies import SearchSpace
 from .strategies.rulebook import Rule
@@ -33,6 +37,9 @@ __all__ = [
     "Game",
     "InputError",
     "Klondike",
+    "Move",
+    "Player",
+    "Position",
     "Quiddler",
     "Replay",
     "Rule",
@@ -46,6 +53,7 @@ __all__ = [
     "conditions",
     "confirm",
     "crib_sheet",
+    "decisions",
     "disagreements",
     "firing",
     "format_deal",
@@ -54,6 +62,7 @@ __all__ = [
     "load_rules",
     "mistakes",
     "overrules",
+    "play",
     "plots",
     "position_effects",
     "read_deals",
@@ -65,6 +74,7 @@ __all__ = [
     "search",
     "simulate",
     "solve",
+    "start",
     "stranded_cards",
     "variant_effects",
     "win_rates",

@@ -13,6 +13,8 @@ import pytest
 from playwright.sync_api import expect
 from support import ROOT
 
+import solitaire_core as sc
+
 SLOW = {"timeout": 180_000}
 
 
@@ -152,3 +154,61 @@ def test_every_link_of_the_notebooks_opens(open_notebook):
         expect(page.locator("#jp-main-dock-panel .lm-mod-current")).to_contain_text(name, **SLOW)
         command(page, "docmanager:open", "{path: 'notebooks/links.ipynb'}")
         expect(page.locator("#jp-main-dock-panel .lm-mod-current")).to_contain_text("links.ipynb")
+
+
+def test_playing_by_clicks_in_both_themes(open_notebook):
+    cards = [
+        "8C",
+        "2D",
+        "2H",
+        "3D",
+        "3H",
+        "4D",
+        "4H",
+        "8S",
+        "5D",
+        "5H",
+        "6D",
+        "6H",
+        "9D",
+        "7H",
+    ]  # columns 1 to 3 show 8C, 8S and 7H
+    cards += [rank + suit for suit in "SCDH" for rank in "KQJT98765432A" if rank + suit not in cards]
+    sources = [
+        f"import solitaire_core as sc\nsc.play(sc.Klondike(), {' '.join(cards)!r})",
+        "sc.play(sc.Quiddler(), 1)",
+    ]
+    page = open_notebook("board", list(map(nbformat.v4.new_code_cell, sources)))
+    command(page, "notebook:run-all-cells")
+    board, letters = page.locator(".board").nth(0), page.locator(".board").nth(1)
+
+    def card(name, pile):
+        return board.locator(f'[data-card="{name}"][data-pile="{pile}"]')
+
+    card("7H", "column 3").click(**SLOW)
+    expect(board.locator(".options button")).to_have_count(2, **SLOW)
+    card("8S", "column 2").click()
+    expect(card("7H", "column 2")).to_be_visible(**SLOW)
+    board.get_by_role("button", name="Undo").click()
+    expect(card("7H", "column 3")).to_be_visible()
+    board.locator('.card[data-pile="stock"]').click()
+    expect(board.locator(".move")).to_contain_text("Deal ")
+    board.get_by_role("button", name="Hint").click()
+    board.locator(".options button").first.click(**SLOW)
+    board.get_by_label("Strategy").select_option("turnbull")
+    board.get_by_role("button", name="Let it go on").click()
+    expect(board.locator("tr").first).to_contain_text("You, and then turnbull", **SLOW)
+    expect(board.locator("tr")).to_have_count(1 + len(sc.Klondike().strategy_names()))
+
+    opening = sc.start(sc.Quiddler(), 1)
+    word = next(move for move in opening.moves if len(set(move.card.split())) == len(move.card.split()) == 3)
+    for chosen, letter in enumerate(word.card.split(), 1):
+        letters.locator(f'[data-card="{letter}"][data-pile="hand"]').first.click(**SLOW)
+        expect(letters.locator(".chosen")).to_have_count(chosen)
+    letters.get_by_role("button", name=str(word)).click()
+    expect(letters.locator('[data-pile="word"]')).to_have_count(3)
+    for theme, ink in (("Dark", "rgba(255, 255, 255, 0.87)"), ("Light", "rgba(0, 0, 0, 0.87)")):
+        command(page, "apputils:change-theme", f"{{theme: 'JupyterLab {theme}'}}")
+        expect(board.locator(".move")).to_have_css("color", ink, **SLOW)
+        expect(page.locator("#jupyterlab-splash")).to_be_hidden(**SLOW)
+            page.screenshot(path=f"/tmp/board{theme}.png", clip={"x": 250, "y": 0, "width": 950, "height": 1250})

@@ -47,8 +47,9 @@ def test_no_committed_page_links_to_a_file_that_is_not_committed():
 def test_the_recipes_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     scope = {"sc": sc, "game": sc.Klondike()}
-    for recipe in re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs" / "how-to.md").read_text(encoding="utf-8"), re.DOTALL
-    ):
+    pages = [
+        (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8") for name in ("how-to", "sentences", "positions")
+    ]
+    for recipe in re.findall(r"```python\n(.*?)```", "".join(pages), re.DOTALL):
         exec(recipe, scope)
     assert (tmp_path / "runs" / "winners" / "index.html").is_file()

@@ -50,7 +50,7 @@ class Editor:
     """`states` and `moves` are working space."""
 
     def __init__(self, title: str, kernels: Kernels, rule_kernels: RuleKernels) -> None:
-        start, choose, make, play_out, score, _, _, candidates, _, _ = kernels
+        start, choose, make, play_out, score, _, _, candidates, *_ = kernels
         choose_in_haste, rule_moves, bound_to_agree, facts, action_of = rule_kernels
 
         def try_edits(

@@ -29,17 +29,18 @@ class Kernels(NamedTuple):
     play_out: Callable[[State, Deal, Plan], int]  # the score that `choose` and `make` reach in the end
     score: Callable[[State], int]
     is_legal: Callable[[State, int], bool]
-    list_moves: Callable[[State, Plan, Moves], int]  # all that a player may do; returns their number
+    list_moves: Callable[[State, Plan, Moves], int]  # those on offer, to one destination each; returns their number
     candidates: Callable[[State, Plan, int, Moves], int]  # those that look-ahead weighs, after the previous move
     imagine: Callable[[State, int, Deal], int]  # guesses the unseen cards from a random key; returns their number
     worth: Callable[[State, int], float]  # of a score: 1 or more for a win, and less than 1 for progress
+    every_move: Callable[[State, Plan, Moves], int]  # like `list_moves`, to every destination
 
 
 class Engine:
     """A game's kernels, and the loops over them, as Python calls them."""
 
     def __init__(self, title: str, state: np.dtype, kernels: Kernels) -> None:
-        start, choose, make, play_out, score, is_legal, _, _, imagine, worth = kernels
+        start, choose, make, play_out, score, is_legal, _, _, imagine, worth, _ = kernels
 
         def play(state: State, deals: np.ndarray, plan: Plan, scores: np.ndarray) -> None:
             for row in range(len(deals)):
@@ -55,6 +56,21 @@ class Engine:
                     steps[row, position_in(choice)] += 1
                     make(state, deals[row], move_in(choice))
                     choice = choose(state, plan)
+
+        def record(
+            state: State, deals: np.ndarray, plan: Plan, moves: np.ndarray, lengths: np.ndarray, scores: np.ndarray
+        ) -> None:
+            """Fills in each game's moves, one game after another, for as long as there is room."""
+            made = 0
+            for row in range(len(deals)):
+                start(state, deals[row], plan)
+                move, first = move_in(choose(state, plan)), made
+                while move != NO_MOVE:
+                    if made < len(moves):
+                        moves[made] = move
+                    make(state, deals[row], move)
+                    move, made = move_in(choose(state, plan)), made + 1
+                lengths[row], scores[row] = made - first, score(state)
 
         def follow(state: State, deal: Deal, moves: np.ndarray) -> int:
             """The score after these moves, or -1 if one of them is illegal."""
@@ -96,7 +112,7 @@ class Engine:
 
         self.state, self.kernels = state, Kernels._make(map(compiled, kernels))
         self.play, self.count_steps = compiled(play), compiled(count_steps)
-        self.follow, self.weigh = compiled(follow), compiled(weigh)
+        self.follow, self.weigh, self.record = compiled(follow), compiled(weigh), compiled(record)
 
     def new_states(self, count: int) -> np.ndarray:
         return np.zeros(count, self.state)
@@ -104,6 +120,10 @@ class Engine:
     def moves(self, state: State, plan: Plan) -> list[int]:
         moves = np.empty(MOST_MOVES, dtype=np.int64)
         return moves[: self.kernels.list_moves(state, plan, moves)].tolist()
+
+    def every_move(self, state: State, plan: Plan) -> list[int]:
+        moves = np.empty(MOST_MOVES, dtype=np.int64)
+        return moves[: self.kernels.every_move(state, plan, moves)].tolist()
 
     def candidates(self, state: State, plan: Plan, previous: int) -> list[int]:
         moves = np.empty(MOST_MOVES, dtype=np.int64)

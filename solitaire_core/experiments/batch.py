@@ -14,6 +14,7 @@ from solitaire_core.experiments.cluster import Scheduler
 from solitaire_core.experiments.pool import Pool, open_pool
 from solitaire_core.games.base import Game
 from solitaire_core.games.deal_files import DealsLike, choose_deals
+from solitaire_core.playing.own_player import naming_the_deal
 from solitaire_core.playing.players import player_for
 from solitaire_core.stats.runs import GIVEN
 from solitaire_core.strategies.strategy import Strategy
@@ -27,7 +28,8 @@ Chunks = Iterable[tuple[Deals, np.ndarray]]  # parts of the deals, each with its
 
 
 def _on_cards(game: Game, task: Callable[[np.ndarray], Result], deals: Deals) -> Result:
-    return task(deals.cards(game.deck))
+    with naming_the_deal(deals, game):
+        return task(deals.cards(game.deck))
 
 
 def _scores(game: Game, strategies: list[Strategy], cards: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The moves in a position, each with its estimated chance of winning."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from solitaire_core.files import reading
 from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.playing.player import KNEW_SEEN, Player
 from solitaire_core.playing.players import player_for
+from solitaire_core.playing.position import Position
 from solitaire_core.stats.intervals import wilson
 from solitaire_core.strategies.sources import StrategyLike
 from solitaire_core.strategies.strategy import MOST_EFFORT
@@ -24,26 +27,32 @@ def hints_for(player: Player, state: State, samples: int, seed: int) -> pd.DataF
     for move, worth in worths.items():
         wins, (text, _) = int(np.sum(worth >= 1)), player.game.parts.drawing.narrate(state, move, None)
         # With nothing unseen, one play-out is the whole truth.
-        limits = wilson(wins, samples) if len(worth) == samples else (float(wins),) * 2
+        limits = wilson(wins, len(worth)) if len(worth) > 1 or samples == 1 else (float(wins),) * 2
         rows.append((text, wins / len(worth), *limits, len(worth), move == own_move, KNEW_SEEN))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     return table.sort_values("win_chance", ascending=False, kind="stable", ignore_index=True)
 
 
+def typed_state(game: Game, position: Position | reading.FilePath) -> State:
+    if isinstance(position, Position):
+        if (position.game.name, position.game.variant) != (game.name, game.variant):
+            raise InputError(f"This position is of {position.game}, not of {game}.")
+        position = str(position)
+    is_text = isinstance(position, str) and re.search(r"\n|:\s", position)
+    return game.parts.positions.read(reading.tidy(str(position)) if is_text else reading.read_text(position))
+
+
 @takes_a_game
 def hints(
     game: Game,
-    position: reading.FilePath,
+    position: Position | reading.FilePath,
     strategy: StrategyLike = "tuned",
     *,
     samples: int = DEFAULT_SAMPLES,
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Each move in a typed position, with the chance that `strategy` goes on to win after it.
+    """Each move in a position, with the chance that `strategy` goes on to win after it.
 
-    The position is text or a file, as in docs/lookahead.md. For a step of a replay, use `Replay.hints`.
+    The position is a `Position`, or text or a file as in docs/positions.md. For a step of a replay, use `Replay.hints`.
     """
-    if not (read_position := game.parts.read_position):
-        raise InputError(f"{game.title} positions cannot be typed. Ask for hints on a step of a replay.")
-    text = reading.tidy(position) if isinstance(position, str) and "\n" in position else reading.read_text(position)
-    return hints_for(player_for(game, one_strategy(game, strategy)), read_position(text), samples, seed)
+    return hints_for(player_for(game, one_strategy(game, strategy)), typed_state(game, position), samples, seed)

@@ -12,6 +12,7 @@ from solitaire_core.experiments.simulation import Strategies, named_strategies
 from solitaire_core.files import reading, writing
 from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.games.deal_files import DealsLike, one_deal
+from solitaire_core.playing.own_player import naming_the_deal
 from solitaire_core.playing.player import KNEW_ALL, Player
 from solitaire_core.playing.players import player_for
 from solitaire_core.playing.record import Line, record, steps_of
@@ -33,8 +34,12 @@ def _played(player: Player, name: str, deal: Deal, find_mistake: bool) -> Line:
 
 
 def _solved(game: Game, deal: Deal, budget: int | None) -> Line:
-    solution, score = solving.solve_deal(game, solving.solver_of(game, budget), deal)
-    steps = steps_of(game, deal, [(move, "solver", []) for move in solution.moves])
+    solver = solving.solver_of(game, budget)
+    solution, score = solving.solve_deal(game, solver, deal)
+    moves = solution.moves
+    if solution.won and solver.shorten:
+        moves = solver.shorten(game.opening(deal), deal, moves, solver.budget)
+    steps = steps_of(game, deal, [(move, "solver", []) for move in moves])
     ending = f"The solver's verdict: {solving.VERDICTS[solution.won]}."
     ending += f" This line ends with {counted(score, game.score_name)}." if solution.moves else ""
     return Line("solver", game.parts.drawing.suits, game.strategy(), KNEW_ALL, steps, score, bool(solution.won), ending)
@@ -117,7 +122,8 @@ def replay(
     players = {} if solution and strategies is None else named_strategies(game, strategies)
     if len(players) + solution > 4:
         raise InputError("A replay shows at most four players side by side.")
-    lines = [_played(player_for(game, strategy), name, cards, find_mistake) for name, strategy in players.items()]
+    with naming_the_deal(chosen, game):
+        lines = [_played(player_for(game, strategy), name, cards, find_mistake) for name, strategy in players.items()]
     lines += [_solved(game, cards, budget)] if solution else []
     which = "your deal" if chosen.seed is None else f"deal {chosen.first} of seed {chosen.seed}"
     return Replay(game, f"{headline(str(game))}: {which}", game.deck.decode(cards), lines)

@@ -3,16 +3,19 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
 from solitaire_core.errors import InputError
-from solitaire_core.experiments.batch import open_batch
+from solitaire_core.experiments.batch import Batch, open_batch
 from solitaire_core.experiments.cluster import Scheduler
 from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.games.deal_files import DealsLike
+from solitaire_core.playing.players import player_for
 from solitaire_core.strategies.sources import StrategyLike
 from solitaire_core.strategies.strategy import Strategy
 
@@ -42,6 +45,19 @@ def named_strategies(game: Game, given: Strategies) -> dict[str, Strategy]:
     return {strategy.label: strategy}
 
 
+def _details(game: Game, strategies: list[Strategy], deals: np.ndarray) -> tuple[np.ndarray, pd.DataFrame]:
+    played = [player_for(game, strategy).played(deals) for strategy in strategies]
+    return np.array([[each.scores, each.lengths] for each in played]), pd.DataFrame(game.parts.tables.opening(deals))
+
+
+def _with_details(batch: Batch, named: dict[str, Strategy]) -> pd.DataFrame:
+    seconds = sum(player_for(batch.game, strategy).seconds_a_game + 1e-5 for strategy in named.values())
+    parts = [part for _, part in batch.map(partial(_details, batch.game, list(named.values())), seconds)]
+    scores, lengths = np.concatenate([results for results, _ in parts], axis=2).swapaxes(0, 1)
+    openings = pd.concat([opening for _, opening in parts] * len(named), ignore_index=True).astype(np.int16)
+    return batch.rows(named, scores).assign(length=lengths.ravel()).join(openings)
+
+
 @takes_a_game
 def simulate(
     game: Game,
@@ -49,6 +65,7 @@ def simulate(
     games: int | None = None,
     *,
     rows: bool = True,
+    details: bool = False,
     seed: int = 0,
     first_deal: int = 0,
     deals: DealsLike | None = None,
@@ -60,10 +77,15 @@ def simulate(
     The deals are `games` of a seed, or your own `deals`: a file, text, or lists of card names.
     Returns a row for each strategy and deal. With `rows=False` it returns counts of each score
     instead, in constant memory; `win_rates` and `compare` take either.
+    `details=True` adds each game's `length` in moves, and features of its opening layout.
     `scheduler` is a Dask address or client.
     """
     named = named_strategies(game, strategies)
     with open_batch(game, games, seed, first_deal, deals, workers, scheduler) as batch:
         if rows and batch.deals.count * len(named) > MOST_ROWS:
             raise InputError(f"That would be over {MOST_ROWS:,} rows. Pass rows=False to keep only the counts.")
+        if details and not rows:
+            raise InputError("details are for each deal, so they need rows=True.")
+        if details:
+            return _with_details(batch, named)
         return batch.rows(named) if rows else batch.counts(named)

@@ -3,8 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from solitaire_core.engine.editing import Editor
 from solitaire_core.engine.loops import Deal, State
+from solitaire_core.engine.tabulating import ROW, Aid, Tabulator
 from solitaire_core.strategies.catalogue import Variant
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.terms import Term
@@ -43,6 +46,7 @@ class Solver(NamedTuple):
     budget: int  # of positions, by default
     seconds_a_deal: float
     finds_best_score: bool = False  # of a lost deal too
+    shorten: Callable[[State, Deal, list[int], int], list[int]] | None = None  # a winning line, within a budget
 
 
 class Features(NamedTuple):
@@ -51,6 +55,30 @@ class Features(NamedTuple):
     actions: Mapping[str, int]  # the kinds of move
     describe: Callable[[State, int], tuple[object, ...]]  # a kernel that gives a move's features as a named tuple
     asking: Callable[[Term], Callable[[State, int], bool]]  # an `inlined` test of whether a move meets a condition
+
+
+class Positions(NamedTuple):
+    """A state as users read and type it."""
+
+    fields: Callable[[State], dict[str, Any]]  # tuples and numbers, by name; one is `seen`
+    write: Callable[[State], str]
+    read: Callable[[str], State]
+
+
+class Tables(NamedTuple):
+    """Moves and deals as columns."""
+
+    tabulator: Tabulator
+    kinds: Sequence[str]
+    subject_name: Callable[[int], str]
+    features: Mapping[str, type]  # of a move: bool, int or float, by name
+    opening: Callable[[np.ndarray], dict[str, np.ndarray]]  # features of each of some deals
+    aid: Callable[[], Aid] = lambda: 0
+
+    def empty(self, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """Room for rows, and for their features."""
+        kind = np.float32 if float in self.features.values() else np.uint8
+        return np.zeros(size, ROW), np.zeros((size, len(self.features)), kind)
 
 
 class DealForm(NamedTuple):
@@ -83,11 +111,12 @@ def _settings_that_differ(ours: Variant, theirs: Variant) -> float:
 
 class Parts(NamedTuple):
     drawing: Drawing
+    positions: Positions
+    tables: Tables
     solver: Solver | None = None
     features: Features | None = None
     editor: Editor | None = None  # for inventing rules
     deal_forms: Mapping[str, DealForm] = {}
-    read_position: Callable[[str], State] | None = None
     published: Sequence[Published] = ()
     caveat: str = ""  # to print beside the published figures
     variations: Callable[[], list[Variation]] | None = None

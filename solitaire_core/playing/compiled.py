@@ -1,6 +1,5 @@
 """The players that run wholly in a game's kernels: a list of rules, and weights."""
 
-import hashlib
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,7 +9,7 @@ import numpy as np
 from solitaire_core.engine.choices import NO_MOVE, move_in, position_in
 from solitaire_core.engine.loops import Deal, Plan, State
 from solitaire_core.games.base import Game
-from solitaire_core.playing.player import KNEW_SEEN, KNEW_TABLE, Decision, Player, Ratings
+from solitaire_core.playing.player import KNEW_SEEN, KNEW_TABLE, Decision, Played, Player, Ratings, key_of
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Order, Strategy
 
@@ -59,13 +58,20 @@ class CompiledPlayer(Player):
         self._check_the_play()
         return scores
 
+    def played(self, deals: np.ndarray) -> Played:
+        played = Played(np.empty(0, np.int64), np.empty(len(deals), np.int32), np.empty(len(deals), np.int8))
+        for _ in range(2):  # the first time tells how much room the moves need
+            self.engine.record(self.engine.new_states(1)[0], deals, self.plan, *played)
+            self._check_the_play()
+            played = played._replace(moves=np.resize(played.moves, played.lengths.sum()))
+        return played
+
     def play_out(
         self, state: State, moves: list[int], samples: int, seed: int, cut: float = 0
     ) -> dict[int, np.ndarray]:
         """The worth of each move's play-outs, but for moves that fell `cut` standard errors behind."""
-        # Keyed by what the player sees, so that the samples owe nothing to the shuffle or its seed.
         seen = b"".join(state[field].tobytes() for field in state.dtype.names)
-        key = int.from_bytes(hashlib.blake2b(seen + f"look-ahead {seed}".encode(), digest_size=8).digest(), signed=True)
+        key = key_of(seen + f"look-ahead {seed}".encode())
         states, deal = self.engine.new_states(3), np.zeros(128, dtype=np.int8)
         states[0] = state
         alive, worths = np.array(moves, dtype=np.int64), np.zeros((len(moves), samples))
@@ -75,6 +81,7 @@ class CompiledPlayer(Player):
 
     def rate_moves(self, state: State, samples: int, seed: int) -> Ratings:
         own, moves = self.decide(state.copy(), NO_MOVE).move, self.engine.moves(state, self.plan)
+        moves += [own] * (own not in (*moves, NO_MOVE))  # a user's rule may prefer another column
         return Ratings(self.play_out(state, moves, samples, seed) if moves else {}, own)
 
 

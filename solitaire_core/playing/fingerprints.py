@@ -57,3 +57,8 @@ def of_source(function: FunctionType) -> str:
 def of_bytecode(function: FunctionType) -> str:
     """It differs between versions of Python, and in some with the breaks between lines. Version 0.1 stored it."""
     return _hash(_essence(function, _bytecode))
+
+
+def of_code(code: CodeType) -> str:
+    """Of one function alone."""
+    return _hash(_source(code))

@@ -1,5 +1,6 @@
 """What every player can be asked. A player is handed what has been seen, and never the deal's hidden cards."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -27,6 +28,17 @@ class Decision(NamedTuple):
 class Ratings(NamedTuple):
     worths: dict[int, np.ndarray]  # for each move, a sample of what follows it; 1 or more is a win
     own_move: int
+
+
+class Played(NamedTuple):
+    moves: np.ndarray  # of one game after another
+    lengths: np.ndarray
+    scores: np.ndarray
+
+
+def key_of(seen: bytes) -> int:
+    """For a player's random numbers. Made from what it sees, it owes nothing to the shuffle or its seed."""
+    return int.from_bytes(hashlib.blake2b(seen, digest_size=8).digest(), signed=True)
 
 
 class Player(ABC):
@@ -63,6 +75,15 @@ class Player(ABC):
         *_, (state, _) = self.turns(deal)
         return state
 
+    def played(self, deals: np.ndarray) -> Played:
+        moves, lengths, scores = [], [], []
+        for deal in deals:
+            turns = [(state, decision.move) for state, decision in self.turns(deal)]
+            moves += [move for _, move in turns[:-1]]
+            lengths.append(len(turns) - 1)
+            scores.append(self.game.engine.kernels.score(turns[-1][0]))
+        return Played(np.array(moves, np.int64), np.array(lengths, np.int32), np.array(scores, np.int8))
+
     def scores(self, deals: np.ndarray) -> np.ndarray:
         """A player that has a faster way overrides this."""
-        return np.array([self.game.engine.kernels.score(self.last_state(deal)) for deal in deals], dtype=np.int8)
+        return self.played(deals).scores

@@ -1,6 +1,7 @@
 """The player for each kind of strategy. Nothing else asks which kind a strategy is."""
 
 from solitaire_core.games.base import Game
+from solitaire_core.playing import own_player
 from solitaire_core.playing.compiled import CompiledPlayer, ListPlayer, WeightsPlayer
 from solitaire_core.playing.lookahead import LookAhead
 from solitaire_core.playing.player import Player
@@ -12,6 +13,8 @@ def _compiled(game: Game, strategy: Strategy) -> CompiledPlayer:
 
 
 def player_for(game: Game, strategy: Strategy) -> Player:
+    if isinstance(strategy, own_player.Player):
+        return own_player.FunctionPlayer(game, strategy)
     if isinstance(strategy, LookingAhead):
         return LookAhead(_compiled(game, strategy.base), strategy)
     return _compiled(game, strategy)

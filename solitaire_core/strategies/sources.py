@@ -96,8 +96,11 @@ def _lone_rule(catalogue: Catalogue, number: Integral) -> Strategy:
 
 def parse_strategy(catalogue: Catalogue, given: StrategyLike) -> Strategy:
     if isinstance(given, Strategy):
-        parse_listing(catalogue, dict(given.weights) or given.rules)  # refuses another game's
+        if given.weights or given.rules:
+            parse_listing(catalogue, dict(given.weights) or given.rules)  # refuses another game's
         return given
+    if callable(given):
+        raise InputError("This is a plain function. Wrap it as sc.Player(function), or mark a rule with @sc.rule.")
     if given is None:
         return _from_text(catalogue, next(iter(catalogue.named)))
     if isinstance(given, Integral):

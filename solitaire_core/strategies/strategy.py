@@ -10,6 +10,7 @@ from solitaire_core.errors import whole_number
 from solitaire_core.strategies.rulebook import Rule
 
 MOST_EFFORT = 100_000
+FUNCTION = "Python function"  # how the text of a user's player starts
 
 
 class _Traits:

@@ -10,6 +10,7 @@ from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Heading, Paragraph, Table
 from solitaire_core.report.results import Results
 from solitaire_core.strategies.language import SENTENCE
+from solitaire_core.strategies.strategy import FUNCTION
 from solitaire_core.study.folder import STRATEGY_FILE
 
 _OWN_RULE = "Your own rule."
@@ -18,6 +19,8 @@ _LONGEST_TYPED = 200  # characters of a strategy in a command
 
 def _parts(definition: str) -> tuple[list[str], str]:
     """A strategy's rules or weights, and its look-ahead's effort."""
+    if definition.startswith(FUNCTION):
+        return [], ""
     listing, _, looking = re.sub(r" \[\S+ [\w-]+\]", "", definition).partition(" +lookahead=")
     is_spelt_out = ", " in listing or re.fullmatch(SENTENCE, listing)
     return listing.split(", " if is_spelt_out else None), looking.partition(" ")[0]
@@ -33,6 +36,8 @@ def strategies(kind: type[Game], definitions: Mapping[str, str], about: Mapping[
     for name, definition in definitions.items():
         (listing, effort), plain = _parts(definition), name.partition(" + look-ahead")[0]
         text = about.get(plain) or kind.about.get(plain, "")
+        if definition.startswith(FUNCTION):
+            text = f"Your own {definition.partition(' [')[0]}, which is given what a player sees."
         if effort:
             text += f" It looks ahead: each move is played out on up to {effort} guesses at the unseen cards."
         rows.append((name, text.strip(), (", " if " " in "".join(listing) else " ").join(listing)))
@@ -43,6 +48,8 @@ def strategies(kind: type[Game], definitions: Mapping[str, str], about: Mapping[
 
 def glossary(kind: type[Game], definitions: Iterable[str], own_rules: Mapping[str, str] = {}) -> Blocks:
     named = {word.partition("=")[0] if kind.weights else word for each in definitions for word in _parts(each)[0]}
+    if not named:
+        return
     yield Heading("The weights" if kind.weights else "The rules")
     if kind.weights:
         rows = [(name, weight.description) for name, weight in kind.weights.items() if name in named]

@@ -136,6 +136,8 @@ class Spec:
             raise InputError("max_rules limits a search that invents its rules. Switch invent on too.")
         space = space_of(game, self.order, self.optional, self.first, self.last, self.weights)
         starts = (game.strategy(), *map(game.strategy, _strategies(self.start)))
+        if not all(each.rules or each.weights for each in (*starts, self.rival)):
+            raise InputError("A Player can be neither a start nor the baseline. Give it as compare.")
         if not self.memory:
             space = space.without_memory()
             refuse_memory(rule for start in starts for rule in start.rules)

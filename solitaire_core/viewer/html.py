@@ -6,10 +6,11 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from solitaire_core.errors import shorten
 from solitaire_core.games.parts import Pile
+from solitaire_core.playing.picture import extent, png_of, visible, with_suits
 from solitaire_core.playing.record import Line
 from solitaire_core.viewer import wording
-from solitaire_core.viewer.still import extent, picture, visible
 
 OPENING = "<solitaire-replay-"  # near the start of every saved page
 _PAGE = """<!doctype html>
@@ -20,20 +21,29 @@ _PAGE = """<!doctype html>
 """
 
 
+def script(name: str) -> str:
+    """With the drawing that it uses."""
+    return "".join(Path(__file__).with_name(each).read_text(encoding="utf-8") for each in ("cards.js", name))
+
+
+def for_drawing(pile: Pile) -> list[object]:
+    place = [round(value, 3) for value in (pile.x, pile.y, pile.dx, pile.dy)]
+    return [pile.name, visible(pile).cards, len(pile.cards), *place, pile.marks]
+
+
 def _element(title: str, lines: list[Line], parting: int | None, inside: str, flags: str = "") -> str:
     numbers: dict[str, int] = {}  # most piles stay the same from step to step, so each is stored once
 
     def number(pile: Pile) -> int:
-        place = [round(value, 3) for value in (pile.x, pile.y, pile.dx, pile.dy)]
-        entry = [pile.name, visible(pile).cards, len(pile.cards), *place, pile.marks]
-        return numbers.setdefault(json.dumps(entry), len(numbers))
+        return numbers.setdefault(json.dumps(for_drawing(pile)), len(numbers))
 
-    data: dict[str, Any] = {"title": title, "parting": parting, "extent": extent(lines), "lines": []}
+    size = extent(pile for line in lines for step in line.steps for pile in step.piles)
+    data: dict[str, Any] = {"title": title, "parting": parting, "extent": size, "lines": []}
     data["note"] = wording.parting(lines, parting)
     for line in lines:
         steps = [
             [
-                wording.with_suits(step.text, line),
+                with_suits(step.text, line.suits),
                 wording.decider(step.rule),
                 step.others,
                 step.moved,
@@ -53,14 +63,19 @@ def _element(title: str, lines: list[Line], parting: int | None, inside: str, fl
     data["piles"] = list(map(json.loads, numbers))
     # In single quotes, JSON's own quotes need no escaping.
     attribute = escape(json.dumps(data, separators=(",", ":")), quote=False).replace("'", "&#39;")
-    script = Path(__file__).with_name("viewer.js").read_text(encoding="utf-8")
+    block = "{" + script("viewer.js") + "}"  # so that a page can hold it twice
     return (
-        f"<solitaire-replay-2 {flags} data-game='{attribute}'>{inside}</solitaire-replay-2>\n<script>{script}</script>"
+        f"<solitaire-replay-2 {flags} data-game='{attribute}'>{inside}</solitaire-replay-2>\n<script>{block}</script>"
     )
 
 
 def for_notebook(title: str, lines: list[Line], parting: int | None) -> str:
-    png = base64.b64encode(picture(lines, parting or 1)).decode()
+    shown = [(line, line.steps[min(parting or 1, len(line.steps) - 1)]) for line in lines]
+    tables = [
+        (f"{shorten(line.name, 40)}\n{shorten(with_suits(step.text, line.suits), 55)}", step.piles, step.moved)
+        for line, step in shown
+    ]
+    png = base64.b64encode(png_of(tables, lines[0].suits)).decode()
     return _element(title, lines, parting, f'<img alt="{escape(title)}" src="data:image/png;base64,{png}">')
 
 

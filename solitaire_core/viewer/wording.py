@@ -1,18 +1,7 @@
 """A game's words as a reader wants them, where results keep them as a program does."""
 
-import re
-
 from solitaire_core.playing.compiled import NO_RULE
 from solitaire_core.playing.record import Line
-
-_SUITS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
-
-
-def with_suits(text: str, line: Line) -> str:
-    """TH becomes 10♥, unless the cards are letters."""
-    if not line.suits:
-        return text
-    return re.sub(r"\b([2-9ATJQK])([CDHS])\b", lambda card: card[1].replace("T", "10") + _SUITS[card[2]], text)
 
 
 def decider(rule: str) -> str:

@@ -60,6 +60,11 @@ def test_invention_gives_the_local_result(client):
     assert there["trials"].equals(here["trials"]) and len(here["trials"]) > 3
 
 
+def test_a_python_player_and_its_decisions_travel(client):
+    player = sc.Player(lambda position: position.moves[0])
+    assert sc.decisions(GAME, player, 20, scheduler=client).equals(sc.decisions(GAME, player, 20))
+
+
 def test_a_killed_worker_costs_only_time(client):
     victim, before = client.cluster.workers[0].process.process, tasks_done(client)
 

@@ -77,3 +77,22 @@ def test_a_cheat_is_caught(game):
         yield state, Decision(None, "cheat")
 
     assert not is_honest(game, cheat, 20)
+
+
+@pytest.mark.parametrize("game", GAMES, ids=str)
+def test_a_position_tells_a_player_nothing_unseen_even_if_it_tries_the_moves(game):
+    def all_it_can_learn(position):
+        public = {name: getattr(position, name) for name in dir(position) if not name.startswith("_")}
+        tried = [str(position.play(move)) for move in position.moves[:3]]
+        return repr([public | {"play": tried, "features": public["features"].to_numpy().tolist()}, position._deal])
+
+    def prying(position):
+        learnt.append(all_it_can_learn(position))
+        return position.moves[0]
+
+    def play(deal):
+        for state, decision in turns(game, sc.Player(prying), deal):
+            yield state, decision._replace(move=learnt[-1])
+
+    learnt = []
+    assert is_honest(game, play, 2)

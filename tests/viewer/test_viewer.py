@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from support import ROOT
 
 import solitaire_core as sc
+from solitaire_core.playing.picture import with_suits
 from solitaire_core.study.writing import rebuild_report
-from solitaire_core.viewer.wording import with_suits
 
 PAIR = {"<script>alert(1)</script>'": "blog", "plain": "7"}
 
@@ -28,7 +28,7 @@ def test_buttons_keys_and_the_slider_step_through_a_game(browser, game, tmp_path
     page, steps = opened(browser, shown, tmp_path), shown.steps
     expect(page.locator(".move")).to_have_text("The opening layout")
     page.get_by_label("Next step").click()
-    expect(page.locator(".move")).to_have_text(f"1. {with_suits(steps.move[0], shown._lines[0])}")
+    expect(page.locator(".move")).to_have_text(f"1. {with_suits(steps.move[0], shown._lines[0].suits)}")
     marked = page.locator(".moved").evaluate_all("cards => cards.map(card => card.dataset.card)")
     assert marked and set(marked) <= set(steps.move[0].replace(";", "").split())
     page.keyboard.press("ArrowRight")

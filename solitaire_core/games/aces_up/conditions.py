@@ -211,6 +211,8 @@ def sequence_keeps_space(table: Table, pile: int) -> bool:
 def discard_possible(table: Table, pile: int) -> bool:
     """[some/no] move causes a discard"""
     found = False
+    if not m.empty_piles(table.sizes):
+        return False
     for other in range(m.PILES):
         found = found or (height(table, other) > 1 and causes_discard(table, other))
     return found

@@ -6,38 +6,38 @@ from solitaire_core.games.aces_up.mechanics import Table
 from solitaire_core.games.parts import FACE_DOWN, Pile
 
 
-def _name(card: int) -> str:
+def name_of(card: int) -> str:
     return card_name(card - 13 if card % 16 == m.HIGH_ACE else card)
 
 
-def _pile(table: Table, pile: int) -> list[str]:
+def pile_of(table: Table, pile: int) -> list[str]:
     size = int(table["sizes"]) >> 8 * pile & 15
-    return [_name(card) for card in table["cards"][16 * pile + 1 :][:size].tolist()]
+    return [name_of(card) for card in table["cards"][16 * pile + 1 :][:size].tolist()]
 
 
 def _in_play(table: Table) -> list[str]:
-    return [card for pile in range(m.PILES) for card in _pile(table, pile)]
+    return [card for pile in range(m.PILES) for card in pile_of(table, pile)]
 
 
-def _seen(table: Table) -> list[str]:
+def seen(table: Table) -> list[str]:
     return [card_name(card) for card in range(63) if int(table["seen"]) >> card & 1]
 
 
 def piles(table: Table) -> list[Pile]:
-    discarded = len(_seen(table)) - len(_in_play(table))
+    discarded = len(seen(table)) - len(_in_play(table))
     return [
-        Pile("stock", [FACE_DOWN] * (52 - len(_seen(table))), 0, 0),
-        *(Pile(f"pile {pile + 1}", _pile(table, pile), 1.5 + 1.15 * pile, 0, dy=0.33) for pile in range(m.PILES)),
+        Pile("stock", [FACE_DOWN] * (52 - len(seen(table))), 0, 0),
+        *(Pile(f"pile {pile + 1}", pile_of(table, pile), 1.5 + 1.15 * pile, 0, dy=0.33) for pile in range(m.PILES)),
         Pile("discards", [FACE_DOWN] * discarded, 6.45, 0),
     ]
 
 
 def narrate(before: Table, move: int, after: Table | None) -> tuple[str, list[str]]:
     if move == m.DEAL:
-        moved = [] if after is None else [card for card in _seen(after) if card not in _seen(before)]
+        moved = [] if after is None else [card for card in seen(after) if card not in seen(before)]
         text = " ".join(["Deal", *moved])
     else:
-        moved = _pile(before, move >> 2)[-1:]
+        moved = pile_of(before, move >> 2)[-1:]
         text = f"Move {moved[0]} from pile {(move >> 2) + 1} to pile {(move & 3) + 1}"
     if after is not None:
         gone = [card for card in dict.fromkeys(_in_play(before) + moved) if card not in _in_play(after)]

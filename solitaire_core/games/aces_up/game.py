@@ -5,9 +5,9 @@ from typing import ClassVar
 
 from solitaire_core.engine.cards import STANDARD_DECK
 from solitaire_core.engine.loops import Plan
-from solitaire_core.games.aces_up import drawing, features, mechanics, player, rules, solver
+from solitaire_core.games.aces_up import drawing, features, mechanics, player, position, rules, solver, tables
 from solitaire_core.games.base import Game
-from solitaire_core.games.parts import Drawing, Features, Parts, Published, Solver
+from solitaire_core.games.parts import Drawing, Features, Parts, Positions, Published, Solver
 from solitaire_core.strategies.plans import new_plan
 from solitaire_core.strategies.strategy import Strategy
 
@@ -57,6 +57,8 @@ class AcesUp(Game):
     def parts(self) -> Parts:
         return Parts(
             Drawing(drawing.piles, drawing.narrate, drawing.why_lost),
+            Positions(position.fields, position.write, position.read),
+            tables.TABLES,
             solver=Solver(solver.solve, self.default_budget, seconds_a_deal=3e-4, finds_best_score=True),
             features=Features(features.ACTIONS, features.describe, features.asking),
             editor=player.EDITOR,

@@ -21,7 +21,7 @@ _CONDITIONS = len(LANGUAGE.conditions)
 _IS_OF_A_CARD = np.array([term.about == OF_A_CARD for term in LANGUAGE.conditions])
 
 
-_value_of = generated(
+value_of = generated(
     "value_of",
     "def value_of(term, table, pile):\n"
     + "".join(f"    if term == {i}: return int({term.name}(table, pile))\n" for i, term in enumerate(LANGUAGE.terms))
@@ -32,7 +32,7 @@ _value_of = generated(
 
 
 @inlined
-def _can_move(table: Table) -> bool:
+def can_move(table: Table) -> bool:
     """Some pile is empty, which makes its byte borrow, and some pile has a card to spare."""
     return (table.sizes - 0x01010101 & 0x80808080 != 0) & (table.sizes & _OF_TWO_OR_MORE != 0)
 
@@ -47,7 +47,7 @@ def _matches(table: Table, plan: Record, position: int, pile: int) -> bool:
     if plan.own_positions & only(position):
         return own_rule_accepts(plan, position, table, _move_from(table, pile))
     for slot in range(plan.clause_count[position]):
-        if _value_of(plan.clauses[position, slot, 0], table, pile) != plan.clauses[position, slot, 1]:
+        if value_of(plan.clauses[position, slot, 0], table, pile) != plan.clauses[position, slot, 1]:
             return False
     return True
 
@@ -66,7 +66,7 @@ def _move_by_rule(table: Table, plan: Record, position: int) -> int:
             if best < 0:
                 best = pile
             elif measure != NO_RANKING:
-                lag = _value_of(measure, table, best) - _value_of(measure, table, pile)
+                lag = value_of(measure, table, best) - value_of(measure, table, pile)
                 best = pile if (lag < 0 if plan.ranking[position, 1] else lag > 0) else best
     if best < 0:
         return NO_MOVE
@@ -76,7 +76,7 @@ def _move_by_rule(table: Table, plan: Record, position: int) -> int:
 @inlined
 def choose(table: Table, plan: Record) -> int:
     """A deal that no rule asked for has the position after the last rule's."""
-    if _can_move(table):
+    if can_move(table):
         for position in range(plan.size):
             move = _move_by_rule(table, plan, position)
             if move != NO_MOVE:
@@ -87,7 +87,7 @@ def choose(table: Table, plan: Record) -> int:
 @inlined
 def rule_moves(table: Table, plan: Record, positions: int, moves: np.ndarray) -> int:
     having = 0
-    for position in range(plan.size if _can_move(table) else 0):
+    for position in range(plan.size if can_move(table) else 0):
         if positions & only(position):
             moves[position] = _move_by_rule(table, plan, position)
             having |= 0 if moves[position] == NO_MOVE else only(position)
@@ -98,8 +98,8 @@ def rule_moves(table: Table, plan: Record, positions: int, moves: np.ndarray) ->
 def facts(table: Table, move: int, holding: np.ndarray) -> None:
     """A deal is about no card."""
     for term in range(_CONDITIONS):
-        has_meaning = _can_move(table) and not (move == m.DEAL and _IS_OF_A_CARD[term])
-        holding[term] = has_meaning and _value_of(term, table, move >> 2 & 3) != 0
+        has_meaning = not (move == m.DEAL and _IS_OF_A_CARD[term])
+        holding[term] = has_meaning and value_of(term, table, move >> 2 & 3) != 0
 
 
 @inlined
@@ -115,7 +115,7 @@ def action_of(table: Table, move: int) -> int:
 @inlined
 def play_out(table: Table, deal: np.ndarray, plan: Record) -> int:
     while True:
-        while table.deals < m.DEALS and not _can_move(table):
+        while table.deals < m.DEALS and not can_move(table):
             m.deal_four(table, deal)
         choice = choose(table, plan)
         if choice == NO_MOVE:
@@ -128,10 +128,19 @@ def list_moves(table: Table, plan: Record, moves: np.ndarray) -> int:
     """With the deck unknown, one empty pile is as good as another."""
     size = 0
     for pile in range(m.PILES):
-        if _can_move(table) and m.size_of(table.sizes, pile) > 1:
+        if can_move(table) and m.size_of(table.sizes, pile) > 1:
             moves[size], size = _move_from(table, pile), size + 1
     moves[size] = m.DEAL
     return size + int(table.deals < m.DEALS)
+
+
+@inlined
+def every_move(table: Table, plan: Record, moves: np.ndarray) -> int:
+    size = 0
+    for move in range(m.DEAL + 1):
+        moves[size] = move
+        size += m.is_legal(table, move)
+    return size
 
 
 @inlined
@@ -150,6 +159,8 @@ def worth(table: Table, score: int) -> float:
     return 1.0 if score == m.WIN else 0.3 * 0.65 ** (score - m.WIN - 1)
 
 
-_KERNELS = Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth)
-ENGINE = Engine("Aces Up", m.STATE, _KERNELS)
-EDITOR = Editor("Aces Up", _KERNELS, RuleKernels(choose, rule_moves, bound_to_agree, facts, action_of))
+KERNELS = Kernels(
+    m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth, every_move
+)
+ENGINE = Engine("Aces Up", m.STATE, KERNELS)
+EDITOR = Editor("Aces Up", KERNELS, RuleKernels(choose, rule_moves, bound_to_agree, facts, action_of))

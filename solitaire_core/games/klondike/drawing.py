@@ -8,10 +8,10 @@ from solitaire_core.games.klondike.mechanics import Table
 from solitaire_core.games.parts import FACE_DOWN, Pile
 
 PITCH = 1.15
-_destination, _helper_for = kernel(m.destination), kernel(m.helper_for)
+_target_of, _helper_in = kernel(m.target_of), kernel(m.helper_in)
 
 
-def _members(bits: int) -> list[int]:
+def members(bits: int) -> list[int]:
     return [member for member in range(63) if int(bits) >> member & 1]
 
 
@@ -30,18 +30,18 @@ def column_holding(table: Table, card: int) -> int | None:
 
 def _waste(table: Table) -> list[str]:
     cards = table["deck"].tolist()
-    return [card_name(cards[slot]) if cards[slot] else FACE_DOWN for slot in _members(table["waste"])]
+    return [card_name(cards[slot]) if cards[slot] else FACE_DOWN for slot in members(table["waste"])]
 
 
 def piles(table: Table) -> list[Pile]:
     waste, fan = _waste(table), int(table["draw"])
     drawn = [
-        Pile("stock", [FACE_DOWN] * len(_members(table["stock"])), 0, 0),
+        Pile("stock", [FACE_DOWN] * len(members(table["stock"])), 0, 0),
         Pile("", waste[:-fan], PITCH, 0),
         Pile("waste", waste[-fan:], PITCH, 0, dx=0.6),
     ]
     for place, suit in enumerate((CLUBS, DIAMONDS, HEARTS, SPADES), 3):
-        next_up = _members(table["playable"])[suit]
+        next_up = members(table["playable"])[suit]
         drawn.append(Pile("foundation", [card_name(c) for c in range(16 * suit + 1, next_up)], place * PITCH, 0))
     for column in range(m.COLUMNS):
         hidden, x = int(table["hidden"][column]), column * PITCH
@@ -50,15 +50,14 @@ def piles(table: Table) -> list[Pile]:
     return drawn
 
 
-def _onto(table: Table, card: int) -> str:
-    """Where a card that fits will go."""
-    column = int(_destination(table, card))
+def _onto(table: Table, move: int) -> str:
+    column = int(_target_of(table, move))
     top = int(table["top"][column])
     return f"onto {card_name(top)}" if top else f"into the space in column {column + 1}"
 
 
 def narrate(before: Table, move: int, after: Table | None) -> tuple[str, list[str]]:
-    action, card = move >> 8, move & 63
+    action, card = m.action_in(move), move & 63
     if action == m.FLIP:
         return f"Flip the waste over for pass {before['pass_number'] + 1}", []
     if action == m.DEAL:
@@ -80,12 +79,12 @@ def narrate(before: Table, move: int, after: Table | None) -> tuple[str, list[st
     if action == m.SPLIT:
         return f"Move {moved[1]} onto {card_name(card ^ 32)}, and play {name} up {source}", moved
     if action == m.BRING_DOWN:
-        return f"Bring {name} down {_onto(before, card)}", moved
+        return f"Bring {name} down {_onto(before, move)}", moved
     if action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN):
-        helper = int(_helper_for(before, card))
-        text = f"Bring {card_name(helper)} down {_onto(before, helper)}, and move {subject} {source} onto it"
+        helper = int(_helper_in(before, move))
+        text = f"Bring {card_name(helper)} down {_onto(before, move)}, and move {subject} {source} onto it"
         return text, [card_name(helper), *moved]
-    return f"Move {subject} {source} {_onto(before, card)}", moved
+    return f"Move {subject} {source} {_onto(before, move)}", moved
 
 
 def why_lost(table: Table) -> str:

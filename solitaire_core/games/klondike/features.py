@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from solitaire_core.engine.bits import count, highest, lowest, only
-from solitaire_core.engine.cards import ALL_CARDS, Card, as_card
+from solitaire_core.engine.cards import Card, as_card
 from solitaire_core.engine.compiling import generated, inlined, kernel
 from solitaire_core.games.klondike import matching
 from solitaire_core.games.klondike import mechanics as m
@@ -42,15 +42,11 @@ def _head(table: Table, column: int) -> Card:
 
 @kernel
 def describe(table: Table, move: int) -> Move:
-    action, waste_card = move >> 8, highest(table.waste_card | 1)
+    action, waste_card = m.action_in(move), highest(table.waste_card | 1)
     card = move & 63 if action < m.TURN else waste_card
     on_table = only(card) & table.face_up != 0
     source = m.column_of(table, card) if on_table else -1
-    target = -1
-    if only(card) & ALL_CARDS and action in (m.DECK_DOWN, m.RUN):
-        target = m.destination(table, card)
-    elif action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN):
-        target = m.destination(table, m.helper_for(table, card))
+    target = m.target_of(table, move)
     top, hidden, up = table.top, table.hidden, table.playable
     # fmt: off
     return Move(
@@ -69,5 +65,5 @@ def describe(table: Table, move: int) -> Move:
 
 
 def asking(term: Term) -> Callable[[Table, int], bool]:
-    answer = f"{matching.meeting(term)} & subject(table, move >> 8, only(move)) != 0"
+    answer = f"{matching.meeting(term)} & subject(table, action_in(move), only(move)) != 0"
     return generated(f"ask_{term.name}", f"def ask_{term.name}(table, move): return {answer}", matching.SCOPE)

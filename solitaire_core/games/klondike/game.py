@@ -8,9 +8,20 @@ from solitaire_core.engine.cards import STANDARD_DECK
 from solitaire_core.engine.loops import Plan
 from solitaire_core.errors import InputError, whole_number
 from solitaire_core.games.base import Game
-from solitaire_core.games.klondike import drawing, features, forms, mechanics, plan, player, position, solver
+from solitaire_core.games.klondike import (
+    drawing,
+    features,
+    forms,
+    mechanics,
+    plan,
+    player,
+    position,
+    shortening,
+    solver,
+    tables,
+)
 from solitaire_core.games.klondike.rules import book as rule_book
-from solitaire_core.games.parts import Drawing, Features, Parts, Published, Solver
+from solitaire_core.games.parts import Drawing, Features, Parts, Positions, Published, Solver
 from solitaire_core.stats.objectives import Stake
 from solitaire_core.strategies.catalogue import Variant
 from solitaire_core.strategies.strategy import Strategy
@@ -133,13 +144,15 @@ class Klondike(Game):
 
     @property
     def parts(self) -> Parts:
+        read = partial(position.read_position, draw=self.draw, passes=self._pass_limit)
         return Parts(
             Drawing(drawing.piles, drawing.narrate, drawing.why_lost),
-            solver=Solver(solver.solve, self.default_budget, seconds_a_deal=0.1),
+            Positions(position.fields, position.write, read),
+            tables.TABLES,
+            solver=Solver(solver.solve, self.default_budget, seconds_a_deal=0.1, shorten=shortening.shorten),
             features=Features(features.ACTIONS, features.describe, features.asking),
             editor=player.EDITOR,
             deal_forms=forms.FORMS,
-            read_position=partial(position.read_position, draw=self.draw, passes=self._pass_limit),
             published=self.published(),
             caveat="Ours is a reconstruction: Turnbull names his categories and leaves their details open.",
             flaw=plan.flaw,

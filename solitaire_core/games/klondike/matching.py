@@ -7,6 +7,7 @@ import numpy as np
 
 from solitaire_core.engine.bits import lowest, only, without_lowest
 from solitaire_core.engine.cards import ALL_CARDS, NO_CARD
+from solitaire_core.engine.choices import NO_MOVE
 from solitaire_core.engine.compiling import Record, generated, inlined, outlined
 from solitaire_core.engine.memory import on_the_stack
 from solitaire_core.games.klondike import mechanics as m
@@ -33,7 +34,12 @@ def subject(table: Table, action: int, cards: int) -> int:
     return (table.waste_card or only(NO_CARD)) if action >= m.DEAL else cards
 
 
-SCOPE = {term.name: term.test for term in LANGUAGE.terms} | {"reach_of": reach_of, "subject": subject, "only": only}
+SCOPE = {term.name: term.test for term in LANGUAGE.terms} | {
+    "reach_of": reach_of,
+    "subject": subject,
+    "only": only,
+    "action_in": m.action_in,
+}
 
 
 def meeting(term: Term, reach: str = "reach_of(table)") -> str:
@@ -83,12 +89,23 @@ def rules_on_offer(table: Table, plan: Record, notes: Notes) -> int:
     return positions & ~notes[ASLEEP]
 
 
+@outlined
+def way_accepted(table: Table, plan: Record, position: int, move: int) -> int:
+    """The move, to the leftmost column for which a user's rule accepts it; or NO_MOVE."""
+    way, columns = move, m.other_columns(table, move)
+    while not own_rule_accepts(plan, position, table, way):
+        if not columns:
+            return NO_MOVE
+        way, columns = m.to_column(move, lowest(columns)), without_lowest(columns)
+    return way
+
+
 @inlined
 def _wanted_by_own_rule(table: Table, plan: Record, position: int) -> int:
     action, wanted = plan.action[position], 0
     cards = m.offered(table, action)
     while cards:
-        if own_rule_accepts(plan, position, table, m.move_of(action, lowest(cards))):
+        if way_accepted(table, plan, position, m.move_of(action, lowest(cards))) != NO_MOVE:
             wanted |= only(lowest(cards))
         cards = without_lowest(cards)
     return wanted
@@ -137,7 +154,7 @@ def deciding_rule(table: Table, plan: Record, notes: Notes, positions: int) -> t
 def facts(table: Table, move: int, holding: np.ndarray) -> None:
     notes = on_the_stack()
     forget(notes)
-    card = only(NO_CARD) if move >> 8 == m.TURN else subject(table, move >> 8, only(move))
+    card = only(NO_CARD) if m.action_in(move) == m.TURN else subject(table, m.action_in(move), only(move))
     for term in range(_CONDITIONS):
         holding[term] = _cards_meeting(term, table, notes) & card != 0
 

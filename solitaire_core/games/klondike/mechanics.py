@@ -61,7 +61,9 @@ STATE = np.dtype(
 )
 Table = Record
 
-# A move is an action and the card that it is about (for TURN, the column).
+# A move is an action and the card that it is about (for TURN, the column). It may also name another column than the
+# leftmost that fits, and the other of two foundation cards that could come down.
+LEFTMOST, OTHER_HELPER = 0, 64
 DECK_UP, DECK_DOWN, TABLE_UP, RUN, SPLIT, UP_THEN_DECK, DOWN_FOR_DECK, DOWN_FOR_RUN = range(8)
 TURN, DEAL, FLIP = range(8, 11)
 OFFERED_ACTIONS = 11
@@ -72,6 +74,16 @@ BRING_DOWN = 11  # legal, but offered to no player: alone it could undo a move f
 @inlined
 def move_of(action: int, card: int) -> int:
     return action << 8 | card
+
+
+@inlined
+def to_column(move: int, column: int) -> int:
+    return column << 12 | move
+
+
+@inlined
+def action_in(move: int) -> int:
+    return move >> 8 & 15 if move >= 0 else -1
 
 
 @inlined
@@ -156,8 +168,18 @@ def offered(table: Table, action: int) -> int:
 
 
 @inlined
-def destination(table: Table, card: int) -> int:
-    """The leftmost column that the card fits."""
+def columns_for(table: Table, card: int) -> int:
+    """The set of columns that a card fits, given that it fits one."""
+    receivers = receivers_of(only(card)) & table.tops
+    columns = only(table.column[lowest(receivers) & 63]) | only(table.column[highest(receivers) & 63])
+    return table.empty if rank_of(card) == KING else columns
+
+
+@inlined
+def destination(table: Table, card: int, move: int) -> int:
+    """The column where this move puts a card."""
+    if move >> 12 != LEFTMOST:
+        return move >> 12 & 7
     receivers = receivers_of(only(card)) & table.tops
     leftmost = min(table.column[lowest(receivers) & 63], table.column[highest(receivers) & 63])
     return (lowest(table.empty) if rank_of(card) == KING else leftmost) & 7
@@ -191,8 +213,8 @@ def _lift(table: Table, card: int, column: int) -> int:
 
 
 @inlined
-def _move_cards(table: Table, card: int, column: int) -> None:
-    target = destination(table, card)
+def _move_cards(table: Table, card: int, column: int, move: int) -> None:
+    target = destination(table, card, move)
     _lay(table, card, _lift(table, card, column), target)
 
 
@@ -212,15 +234,44 @@ def _take_waste_card(table: Table) -> int:
 
 
 @inlined
-def _bring_down(table: Table, card: int) -> None:
+def _bring_down(table: Table, card: int, move: int) -> None:
     table.playable -= only(card)
-    _lay(table, card, card, destination(table, card))
+    _lay(table, card, card, destination(table, card, move))
 
 
 @inlined
-def helper_for(table: Table, card: int) -> int:
-    """The foundation card that comes down to receive this one."""
-    return lowest(receivers_of(only(card)) & foundation_tops(table))
+def helpers_for(table: Table, card: int) -> int:
+    return receivers_of(only(card)) & foundation_tops(table)
+
+
+@inlined
+def helper_in(table: Table, move: int) -> int:
+    """The foundation card that comes down to receive this move's card."""
+    helpers = helpers_for(table, move & 63)
+    return highest(helpers) if move & OTHER_HELPER else lowest(helpers)
+
+
+@inlined
+def placed_card(table: Table, move: int) -> int:
+    """The card for which a move has to choose a column, or NO_CARD."""
+    action = action_in(move)
+    if action in (DOWN_FOR_DECK, DOWN_FOR_RUN):
+        return helper_in(table, move)
+    return move & 63 if action in (DECK_DOWN, RUN, BRING_DOWN) else NO_CARD
+
+
+@inlined
+def other_columns(table: Table, move: int) -> int:
+    """The set of columns, but for the leftmost, to which a move on offer could go."""
+    card = placed_card(table, move)
+    return without_lowest(columns_for(table, card)) if card else 0
+
+
+@inlined
+def target_of(table: Table, move: int) -> int:
+    """-1 if it goes to no column."""
+    card = placed_card(table, move)
+    return destination(table, card, move) if card else -1
 
 
 @inlined
@@ -277,7 +328,8 @@ def flip(table: Table) -> None:
 
 
 @inlined
-def perform(table: Table, deal: np.ndarray, action: int, card: int) -> None:
+def perform(table: Table, deal: np.ndarray, action: int, move: int) -> None:
+    card = move & 63
     if action == DEAL:
         deal_cards(table, deal)
         return
@@ -290,30 +342,32 @@ def perform(table: Table, deal: np.ndarray, action: int, card: int) -> None:
     elif action == DECK_UP:
         table.playable += only(_take_waste_card(table))
     elif action == DECK_DOWN:
-        _lay(table, _take_waste_card(table), card, destination(table, card))
+        _lay(table, _take_waste_card(table), card, destination(table, card, move))
     elif action == TABLE_UP:
         _table_up(table, card)
     elif action == RUN:
-        _move_cards(table, card, table.column[card & 63] & 7)
+        _move_cards(table, card, table.column[card & 63] & 7, move)
     elif action == SPLIT:
-        _move_cards(table, table.over[card & 63], column_of(table, card))
+        _move_cards(table, table.over[card & 63], column_of(table, card), LEFTMOST)
         _table_up(table, card)
     elif action == UP_THEN_DECK:
         _table_up(table, card)
         table.playable += only(_take_waste_card(table))
     elif action == DOWN_FOR_DECK:
-        _bring_down(table, helper_for(table, card))
-        _lay(table, _take_waste_card(table), card, destination(table, card))
+        _bring_down(table, helper_in(table, move), move)
+        _lay(table, _take_waste_card(table), card, destination(table, card, LEFTMOST))
     elif action == DOWN_FOR_RUN:
-        _bring_down(table, helper_for(table, card))
-        _move_cards(table, card, table.column[card & 63] & 7)
+        _bring_down(table, helper_in(table, move), move)
+        _move_cards(table, card, table.column[card & 63] & 7, LEFTMOST)
     else:
-        _bring_down(table, card)
+        _bring_down(table, card, move)
 
 
 @inlined
 def is_legal(table: Table, move: int) -> bool:
-    action, card = move >> 8, only(move)
+    action, card = action_in(move), only(move)
+    if move >> 12 != LEFTMOST and not only(move >> 12) & other_columns(table, move):
+        return False
     if action == BRING_DOWN:
         return card & foundation_tops(table) & fitting(table) != 0
     return can_flip(table) if action == FLIP else card & offered(table, action) != 0
@@ -321,7 +375,7 @@ def is_legal(table: Table, move: int) -> bool:
 
 @inlined
 def make(table: Table, deal: np.ndarray, move: int) -> None:
-    perform(table, deal, move >> 8, move & 63)
+    perform(table, deal, action_in(move), move)
 
 
 @inlined

@@ -35,24 +35,39 @@ def _break_tie(table: Table, action: int, cards: int) -> int:
 
 
 @inlined
-def _move(table: Table, action: int, cards: int) -> int:
-    return m.move_of(action, _break_tie(table, action, cards))
+def _move(table: Table, plan: Record, position: int, cards: int) -> int:
+    action = plan.action[position]
+    move = m.move_of(action, _break_tie(table, action, cards))
+    if plan.own_positions & only(position) and m.other_columns(table, move):
+        return max(matching.way_accepted(table, plan, position, move), move)
+    return move
 
 
 @outlined
+def _make_own_rules_move(table: Table, deal: np.ndarray, plan: Record, position: int, cards: int) -> None:
+    m.make(table, deal, _move(table, plan, position, cards))
+
+
+@outlined
+def _choose(table: Table, plan: Record, in_haste: bool) -> int:
+    notes = on_the_stack()
+    matching.forget(notes)
+    positions = matching.rules_on_offer(table, plan, notes)
+    if in_haste:
+        position, cards = matching.deciding_rule(table, plan, notes, positions)
+    else:
+        position, cards = matching.first_rule(table, plan, notes, positions)
+    return choice_of(position, _move(table, plan, position, cards)) if cards else NO_MOVE
+
+
+@inlined
 def choose(table: Table, plan: Record) -> int:
-    notes = on_the_stack()
-    matching.forget(notes)
-    position, cards = matching.first_rule(table, plan, notes, matching.rules_on_offer(table, plan, notes))
-    return choice_of(position, _move(table, plan.action[position], cards)) if cards else NO_MOVE
+    return _choose(table, plan, False)
 
 
-@outlined
+@inlined
 def choose_in_haste(table: Table, plan: Record) -> int:
-    notes = on_the_stack()
-    matching.forget(notes)
-    position, cards = matching.deciding_rule(table, plan, notes, matching.rules_on_offer(table, plan, notes))
-    return choice_of(position, _move(table, plan.action[position], cards)) if cards else NO_MOVE
+    return _choose(table, plan, True)
 
 
 @inlined
@@ -66,19 +81,21 @@ def rule_moves(table: Table, plan: Record, positions: int, moves: np.ndarray) ->
         position, cards = matching.first_rule(table, plan, notes, positions)
         if not cards:
             break
-        moves[position], having = _move(table, plan.action[position], cards), having | only(position)
+        moves[position], having = _move(table, plan, position, cards), having | only(position)
         positions &= -2 << position
     return having
 
 
 @inlined
 def bound_to_agree(plan: Record, move: int) -> int:
-    return plan.positions[move >> 8] if move >> 8 in (m.DECK_UP, m.DECK_DOWN, m.DEAL, m.FLIP) else 0
+    action = m.action_in(move)
+    has_one_card = action in (m.DECK_UP, m.DECK_DOWN, m.DEAL, m.FLIP)
+    return plan.positions[action] & ~plan.own_positions if has_one_card and move >> 12 == m.LEFTMOST else 0
 
 
 @inlined
 def action_of(table: Table, move: int) -> int:
-    return move >> 8
+    return m.action_in(move)
 
 
 @inlined
@@ -122,7 +139,9 @@ def _play_turnbulls_out(table: Table, deal: np.ndarray, plan: Record) -> int:
         position, action, cards = matching.first_of_turnbulls(table, plan)
         if not cards:
             return m.score(table)
-        if action != m.DEAL:
+        if plan.own_positions & only(position):
+            _make_own_rules_move(table, deal, plan, position, cards)
+        elif action != m.DEAL:
             _perform(table, deal, action, cards)
         elif position != plan.position[_PLAIN_DEAL] or (plan.has_own_table_rule and _offers_a_table_move(table)):
             m.deal_cards(table, deal)
@@ -142,7 +161,10 @@ def play_sentences_out(table: Table, deal: np.ndarray, plan: Record) -> int:
             return m.score(table)
         action = plan.action[position]
         if action < m.DEAL:
-            _perform(table, deal, action, cards)
+            if plan.own_positions & only(position):
+                _make_own_rules_move(table, deal, plan, position, cards)
+            else:
+                _perform(table, deal, action, cards)
             matching.forget(notes)
             continue
         notes[matching.HAS_REACH] = False
@@ -173,6 +195,29 @@ def list_moves(table: Table, plan: Record, moves: np.ndarray) -> int:
 
 
 @inlined
+def _add_each_way(table: Table, move: int, moves: np.ndarray, size: int) -> int:
+    moves[size], columns = move, m.other_columns(table, move)
+    while columns:
+        size += 1
+        moves[size], columns = m.to_column(move, lowest(columns)), without_lowest(columns)
+    return size + 1
+
+
+@inlined
+def every_move(table: Table, plan: Record, moves: np.ndarray) -> int:
+    size = 0
+    for action in range(m.OFFERED_ACTIONS):
+        cards = m.offered(table, action)
+        while cards:
+            move = m.move_of(action, lowest(cards))
+            size = _add_each_way(table, move, moves, size)
+            if action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN) and count(m.helpers_for(table, lowest(cards))) == 2:
+                size = _add_each_way(table, move | m.OTHER_HELPER, moves, size)
+            cards = without_lowest(cards)
+    return size
+
+
+@inlined
 def candidates(table: Table, plan: Record, previous: int, moves: np.ndarray) -> int:
     """Every move on offer, unless one of them can do no harm."""
     if table.unturned:
@@ -183,7 +228,7 @@ def candidates(table: Table, plan: Record, previous: int, moves: np.ndarray) -> 
         moves[0] = m.move_of(m.TABLE_UP, lowest(harmless))
         return 1
     deck_moves = m.offered(table, m.DECK_UP) | m.offered(table, m.DECK_DOWN) | m.offered(table, m.DOWN_FOR_DECK)
-    if previous >> 8 >= m.DEAL and table.stock and not deck_moves | m.offered(table, m.UP_THEN_DECK):
+    if m.action_in(previous) >= m.DEAL and table.stock and not deck_moves | m.offered(table, m.UP_THEN_DECK):
         moves[0] = m.move_of(m.DEAL, 0)  # the table's moves were weighed before the last deal
         return 1
     return list_moves(table, plan, moves)
@@ -213,10 +258,12 @@ def worth(table: Table, score: int) -> float:
     return 0.01 * (21 - face_down(table)) + 0.003 * (m.DECK_CARDS - count(table.stock | table.waste))
 
 
-_KERNELS = Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth)
-ENGINE = Engine("Klondike", m.STATE, _KERNELS)
+KERNELS = Kernels(
+    m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth, every_move
+)
+ENGINE = Engine("Klondike", m.STATE, KERNELS)
 EDITOR = Editor(
     "Klondike",
-    _KERNELS._replace(play_out=play_sentences_out),
+    KERNELS._replace(play_out=play_sentences_out),
     RuleKernels(choose_in_haste, rule_moves, bound_to_agree, matching.facts, action_of),
 )

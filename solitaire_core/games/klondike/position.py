@@ -1,19 +1,20 @@
-"""A Klondike position that a user types, with `??` for each unknown card."""
+"""A Klondike position as a user reads or types it, with `??` for each unknown card."""
 
 import re
-from collections import Counter
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from solitaire_core.engine.cards import ACES, STANDARD_DECK, as_card, card_name, card_names, rank_of
 from solitaire_core.errors import InputError, one_of, shorten
-from solitaire_core.files import reading
 from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike.drawing import members, run_of
 from solitaire_core.games.klondike.mechanics import Table
+from solitaire_core.games.typed import UNSEEN, Line, check_each_once, labelled_lines, written
 
 UNKNOWN = 0
-_LABELS = ("stock", "waste", "foundations", "pass", *(str(column) for column in range(1, 8)))
+_PILES = ("stock", "waste", "foundations", *(str(column) for column in range(1, 8)))
 
 
 def _cards(number: int, text: str) -> list[int]:
@@ -28,22 +29,14 @@ def _cards(number: int, text: str) -> list[int]:
     return cards
 
 
-def _lines(text: str) -> tuple[dict[str, list[int]], int]:
-    piles: dict[str, list[int]] = {}
-    pass_number = 1
-    for number, line in reading.content_lines(text):
-        written, colon, rest = line.partition(":")
-        if not colon:
-            raise InputError(f"Line {number} needs a label and a colon. The labels: {', '.join(_LABELS)}.")
-        label = one_of(f"label on line {number}:", written.lower().removeprefix("column"), _LABELS)
-        if label in piles:
-            raise InputError(f"Line {number}: '{label}' is given twice.")
-        piles[label] = [] if label == "pass" else _cards(number, rest)
-        if label == "pass":
-            if not re.fullmatch(r"\s*[1-9][0-9]{0,2}", rest):
-                raise InputError(f"Line {number}: the pass must be a number from 1 to 999.")
-            pass_number = int(rest)
-    return {label: piles.get(label, []) for label in _LABELS}, pass_number
+def _pass_number(line: Line) -> int:
+    if line.number and not re.fullmatch(r"\s*[1-9][0-9]{0,2}", line.text):
+        raise InputError(f"Line {line.number}: the pass must be a number from 1 to 999.")
+    return int(line.text or 1)
+
+
+def _says_yes(line: Line) -> bool:
+    return not line.number or one_of(f"answer on line {line.number}:", line.text, ("yes", "no")) == "yes"
 
 
 def _check_the_deck(piles: dict[str, list[int]]) -> None:
@@ -52,8 +45,7 @@ def _check_the_deck(piles: dict[str, list[int]]) -> None:
         raise InputError("The foundations line takes the top card of each foundation, one for a suit.")
     cards = [card for top in tops for card in range(top // 16 * 16 + 1, top)]
     cards += [card for pile in piles.values() for card in pile]
-    if twice := [card_name(card) for card, times in Counter(cards).items() if card and times > 1]:
-        raise InputError(f"The position has these cards twice: {' '.join(twice)}.")
+    check_each_once(cards)
     if len(cards) != 52:
         raise InputError(f"The position has {len(cards)} cards, not 52. Write ?? for each unknown card.")
     if len(piles["stock"]) + len(piles["waste"]) > m.DECK_CARDS:
@@ -88,12 +80,14 @@ def _lay_column(table: Table, column: int, cards: list[int]) -> None:
 
 
 def read_position(text: str, draw: int, passes: int) -> Table:
-    piles, pass_number = _lines(text)
+    lines = labelled_lines(text, (*_PILES, "pass", "moved", "moved before"))
+    piles, pass_number = {label: _cards(*lines[label]) for label in _PILES}, _pass_number(lines["pass"])
     _check_the_deck(piles)
     if passes != m.UNLIMITED and pass_number > passes:
         raise InputError(f"The position is in pass {pass_number}, but the game allows {passes}.")
     table = np.zeros(1, m.STATE)[0]
-    table["draw"], table["passes"], table["pass_number"], table["moved"] = draw, passes, pass_number, True
+    table["draw"], table["passes"], table["pass_number"] = draw, passes, pass_number
+    table["moved"], table["retrying"] = _says_yes(lines["moved"]), not _says_yes(lines["moved before"])
     table["playable"] = ACES + sum((2 << top) - (2 << top // 16 * 16) for top in piles["foundations"])
     waste, deck = piles["waste"], piles["waste"] + piles["stock"]
     table["deck"][: len(deck)] = deck
@@ -103,3 +97,31 @@ def read_position(text: str, draw: int, passes: int) -> Table:
     for column in range(m.COLUMNS):
         _lay_column(table, column, piles[str(column + 1)])
     return table
+
+
+def _names(cards: list[int]) -> tuple[str, ...]:
+    return tuple(card_name(card) if card else UNSEEN for card in cards)
+
+
+def fields(table: Table) -> dict[str, Any]:
+    deck, playable = table["deck"].tolist(), int(table["playable"])
+    return {
+        "columns": tuple(_names([UNKNOWN] * table["hidden"][i] + run_of(table, i)) for i in range(m.COLUMNS)),
+        "foundations": _names([card - 1 for card in members(playable) if rank_of(card) > 1]),
+        "stock": _names([deck[slot] for slot in members(table["stock"])]),
+        "waste": _names([deck[slot] for slot in members(table["waste"])]),
+        "pass_number": int(table["pass_number"]),
+        "seen": _names(members(table["dealt"] | table["face_up"] | playable - ACES)),
+    }
+
+
+def write(table: Table) -> str:
+    shown = fields(table)
+    piles = {"pass": [shown["pass_number"]]}
+    piles |= {
+        label: ["no"]
+        for label, said in (("moved", table["moved"]), ("moved before", not table["retrying"]))
+        if not said
+    }
+    piles |= {label: shown[label] for label in ("foundations", "stock", "waste")}
+    return written(piles | {str(place): column for place, column in enumerate(shown["columns"], 1)})

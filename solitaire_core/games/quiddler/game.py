@@ -11,8 +11,8 @@ import numpy as np
 
 from solitaire_core.errors import InputError, whole_number
 from solitaire_core.games.base import Game
-from solitaire_core.games.parts import Drawing, Parts, Variation
-from solitaire_core.games.quiddler import drawing, index, mechanics, player
+from solitaire_core.games.parts import Drawing, Parts, Positions, Variation
+from solitaire_core.games.quiddler import drawing, index, mechanics, player, position, tables
 from solitaire_core.games.quiddler.deck import DECK
 from solitaire_core.games.quiddler.weights import WEIGHTS
 from solitaire_core.games.quiddler.wordlist import WordList, as_first_read, load
@@ -107,6 +107,8 @@ class Quiddler(Game):
         piles, narrate = partial(drawing.piles, self._words), partial(drawing.narrate, self._words)
         return Parts(
             Drawing(piles, narrate, drawing.why_lost, suits=False),
+            Positions(position.fields, position.write, partial(position.read, hand_size=self.hand)),
+            tables.tables(self.hand, partial(index.word_bits, self._words, self.single_letters)),
             variations=self._variations,
             in_hand=mechanics.in_hand,
         )

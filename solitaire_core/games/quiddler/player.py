@@ -47,7 +47,7 @@ def build_plan(weights: dict[str, float], hand_size: int, bits: np.ndarray) -> P
 
 
 @inlined
-def _valued_plays(table: Table, plan: Plan) -> int:
+def valued_plays(table: Table, plan: Plan) -> int:
     """List each distinct play with its value, and count them."""
     settings, bits = plan
     distinct, repeated = 0, m.repeats(table)
@@ -116,7 +116,7 @@ def _best(table: Table, settings: Record, found: int) -> int:
 
 @inlined
 def choose(table: Table, plan: Plan) -> int:
-    found = _valued_plays(table, plan)
+    found = valued_plays(table, plan)
     return plan[0].plays[_best(table, plan[0], found)] if found else NO_MOVE
 
 
@@ -131,7 +131,7 @@ def play_out(table: Table, deal: np.ndarray, plan: Plan) -> int:
 
 @inlined
 def list_moves(table: Table, plan: Plan, moves: np.ndarray) -> int:
-    found = _valued_plays(table, plan)
+    found = valued_plays(table, plan)
     for i in range(found):
         moves[i] = plan[0].plays[i]
     return found
@@ -140,7 +140,7 @@ def list_moves(table: Table, plan: Plan, moves: np.ndarray) -> int:
 @inlined
 def candidates(table: Table, plan: Plan, previous: int, moves: np.ndarray) -> int:
     """The plays that the strategy values most; a hand can have a hundred."""
-    settings, found = plan[0], _valued_plays(table, plan)
+    settings, found = plan[0], valued_plays(table, plan)
     for size in range(min(found, LOOK_AHEAD_PLAYS)):
         best = _best(table, settings, found)
         moves[size], settings.values[best] = settings.plays[best], _RULED_OUT
@@ -162,8 +162,7 @@ def worth(table: Table, score: int) -> float:
     return 0.1 / score if score else 1.0
 
 
-ENGINE = Engine(
-    "Quiddler",
-    m.STATE,
-    Kernels(m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth),
+KERNELS = Kernels(
+    m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth, list_moves
 )
+ENGINE = Engine("Quiddler", m.STATE, KERNELS)

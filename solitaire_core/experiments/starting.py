@@ -1,0 +1,48 @@
+"""Taking hold of a game: as a position, or as a board to click."""
+
+from typing import TYPE_CHECKING
+
+from solitaire_core.errors import InputError, headline
+from solitaire_core.experiments.hinting import typed_state
+from solitaire_core.experiments.simulation import Strategies, named_strategies
+from solitaire_core.experiments.sitting import Sitting
+from solitaire_core.files import reading
+from solitaire_core.games.base import Game, takes_a_game
+from solitaire_core.games.deal_files import DealsLike, one_deal
+from solitaire_core.playing.position import Position, Setting
+
+if TYPE_CHECKING:
+    from solitaire_core.viewer.board import Board
+
+
+@takes_a_game
+def start(
+    game: Game, deal: int | DealsLike = 0, seed: int = 0, *, position: reading.FilePath | None = None
+) -> Position:
+    """The opening position of a deal, given as an index of the seed's deals or as cards; or a typed `position`."""
+    if position is not None:
+        return Position(Setting(game), typed_state(game, position))
+    (cards,) = one_deal(game, deal, seed).cards(game.deck)
+    return Position(Setting(game), game.opening(cards), cards)
+
+
+@takes_a_game
+def play(game: Game, deal: int | DealsLike = 0, seed: int = 0, *, strategies: Strategies = None) -> "Board":
+    """Play a deal in Jupyter by clicking cards. `board.position` is where the game stands.
+
+    The `strategies` give hints, can take over, and are shown at the end. By default they are the game's named ones.
+    """
+    try:
+        from solitaire_core.viewer.board import Board
+    except ModuleNotFoundError:
+        raise InputError(
+            "Playing by clicking needs anywidget. Install the notebooks extra, or: pip install anywidget"
+        ) from None
+    named = (
+        {name: game.strategy(name) for name in game.strategy_names()}
+        if strategies is None
+        else named_strategies(game, strategies)
+    )
+    chosen = one_deal(game, deal, seed)
+    which = "your deal" if chosen.seed is None else f"deal {chosen.first} of seed {chosen.seed}"
+    return Board(Sitting(start(game, deal, seed), named, f"{headline(str(game))}: {which}"))

@@ -1,0 +1,117 @@
+"""A user's Python function as a strategy."""
+
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from solitaire_core.engine.choices import NO_MOVE
+from solitaire_core.engine.deals import Deals
+from solitaire_core.engine.loops import Deal, State
+from solitaire_core.errors import InputError, shorten
+from solitaire_core.games.base import Game
+from solitaire_core.playing import fingerprints, player
+from solitaire_core.playing.player import KNEW_SEEN, Decision, Played, Ratings, key_of
+from solitaire_core.playing.position import Move, Position, Setting
+from solitaire_core.strategies.strategy import FUNCTION, Strategy
+
+_MOST_SAMPLES = 100  # for a hint, since each is a game in Python
+_one_at_a_time = threading.RLock()  # threads would only slow Python down, and the function may not be safe for them
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class Player(Strategy):
+    """A strategy that calls `function(position)`, and makes the one of `position.moves` that it returns."""
+
+    function: Callable[[Position], Move | str]
+
+    def __init__(self, function: Callable[[Position], Move | str], name: str = "", note: str = "") -> None:
+        if not callable(function) or isinstance(function, type):
+            raise InputError(f"A Player takes a function of the position, not {shorten(repr(function))}.")
+        name = str(name) or getattr(function, "__name__", type(function).__name__).strip("<>")
+        vars(self).update(function=function, name=name, note=note)
+
+    def __str__(self) -> str:
+        return f"{FUNCTION} {'_'.join(self.name.split())}"
+
+    @property
+    def definition(self) -> str:
+        """Its own code counts, but not what that uses, such as a model."""
+        code = getattr(self.function, "__code__", None)
+        return f"{self} [code {fingerprints.of_code(code)}]" if code else str(self)
+
+    def looking_ahead(self, effort: int, seed: int = 0) -> Strategy:
+        raise InputError(
+            "Look-ahead plays thousands of games for each move, so it needs rules or weights, not a function."
+        )
+
+
+class _Fault(InputError):
+    deal: Deal | None = None
+
+
+@contextmanager
+def naming_the_deal(deals: Deals, game: Game) -> Iterator[None]:
+    """Around playing them: a player knows only the cards, and not their number."""
+    try:
+        yield
+    except _Fault as fault:
+        number = deals.first + int((deals.cards(game.deck) == fault.deal).all(axis=1).argmax())
+        source = "your deals" if deals.seed is None else f"seed {deals.seed}"
+        raise InputError(f"In deal {number} of {source}: {fault}") from None
+
+
+def _what_it_raised(error: Exception) -> str:
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    place = f" on line {own[-1].lineno}" + f" (`{own[-1].line}`)" * bool(own[-1].line) if own else ""
+    return f"raised {type(error).__name__}{place}: {error}"
+
+
+class FunctionPlayer(player.Player):
+    knew, seconds_a_game, usual_games = KNEW_SEEN, 1e-2, 1000
+
+    def __init__(self, game: Game, strategy: Player) -> None:
+        super().__init__(game, strategy)
+        self.function, self.setting = strategy.function, Setting(game)
+
+    def decide(self, state: State, previous_move: int) -> Decision:
+        position, name = Position(self.setting, state), self.strategy.name
+        if position.over:
+            return Decision(NO_MOVE, name)
+        try:
+            move = self.function(position)
+        except Exception as error:
+            raise _Fault(f"The player {name} {_what_it_raised(error)}\n\n{position}") from None
+        try:
+            return Decision(position._code_of(move), name)
+        except InputError as error:
+            raise _Fault(f"The player {name} made an illegal move. {error}\n\n{position}") from None
+
+    def turns(self, deal: Deal) -> Iterator[tuple[State, Decision]]:
+        try:
+            yield from super().turns(deal)
+        except _Fault as fault:
+            fault.deal = deal
+            raise
+
+    def played(self, deals: np.ndarray) -> Played:
+        with _one_at_a_time:
+            return super().played(deals)
+
+    def rate_moves(self, state: State, samples: int, seed: int) -> Ratings:
+        kernels, key = self.game.engine.kernels, key_of(f"{Position(self.setting, state)} {seed}".encode())
+        worths: dict[int, list[float]] = {move: [] for move in self.game.engine.every_move(state, self.setting.plan)}
+        for sample in range(min(samples, _MOST_SAMPLES)):
+            imagined, deal = state.copy(), np.zeros(128, dtype=np.int8)
+            kernels.imagine(imagined, key_of(f"{key} {sample}".encode()), deal)
+            for first, worth in worths.items():
+                trial, move = imagined.copy(), first
+                while move != NO_MOVE:
+                    kernels.make(trial, deal, move)
+                    move = self.decide(trial, move).move
+                worth.append(kernels.worth(trial, kernels.score(trial)))
+        return Ratings({move: np.array(worth) for move, worth in worths.items()}, self.decide(state, NO_MOVE).move)

@@ -1,0 +1,167 @@
+"""A position as a value that users hold, and its moves."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from solitaire_core.engine.loops import Deal, State
+from solitaire_core.errors import InputError, shorten
+from solitaire_core.games.base import Game
+from solitaire_core.playing.move_tables import field_of, frame_of
+from solitaire_core.playing.picture import png_of
+from solitaire_core.playing.player import key_of
+from solitaire_core.strategies.strategy import Order
+
+
+class Setting:
+    """What the positions of one game share. It holds working space, so each thread makes its own."""
+
+    def __init__(self, game: Game) -> None:
+        self.game, self.parts, self.plan = game, game.parts, game.plan(Order(()))
+
+    @cached_property
+    def aid(self) -> object:
+        return self.parts.tables.aid()
+
+    def __reduce__(self) -> tuple[type, tuple[Game]]:
+        return Setting, (self.game,)
+
+
+class Move:
+    """One of a position's moves. It has a `kind`, `card`, `source` and `target`, and each condition as a field."""
+
+    __slots__ = ("_code", "_position")
+
+    def __init__(self, position: "Position", code: int) -> None:
+        self._position, self._code = position, code
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        position = self._position
+        rows, features = position._annotated
+        place = position._codes.index(self._code)
+        return field_of(position._setting.parts.tables, rows[place], features[place], name)
+
+    def __str__(self) -> str:
+        return self._position._setting.parts.drawing.narrate(self._position._state, self._code, None)[0]
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Move) and self._position == other._position and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+
+class Position:
+    """What a player sees, which never changes. `sc.start` makes one, and `play` makes the next.
+
+    Its `str` is the text that `sc.hints` reads. Besides `seen`, its fields are the game's: see docs/positions.md.
+    """
+
+    _setting: Setting
+    _record: bytes
+    _codes: list[int]
+    _deal: Deal | None  # None where the holder may not learn the hidden cards
+
+    def __init__(self, setting: Setting, state: State, deal: Deal | None = None) -> None:
+        codes = setting.game.engine.every_move(state, setting.plan)
+        vars(self).update(_setting=setting, _record=state.tobytes(), _codes=codes, _deal=deal)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A position cannot be changed. `play` gives a new one.")
+
+    @property
+    def game(self) -> Game:
+        return self._setting.game
+
+    @property
+    def _state(self) -> State:
+        """A new copy."""
+        return np.frombuffer(bytearray(self._record), self.game.engine.state)[0]
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """Each brings the game's end nearer. A card that has two places to go has two moves."""
+        return tuple([Move(self, code) for code in self._codes])
+
+    @property
+    def over(self) -> bool:
+        return not self._codes
+
+    @property
+    def score(self) -> int:
+        return int(self.game.engine.kernels.score(self._state))
+
+    @property
+    def won(self) -> bool:
+        return self.score == self.game.winning_score
+
+    def _code_of(self, move: object) -> int:
+        if isinstance(move, Move) and move._position is self:
+            return move._code
+        is_ours = isinstance(move, str) or (isinstance(move, Move) and move._position == self)
+        codes = {str(each).lower(): each._code for each in self.moves}
+        if is_ours and (text := " ".join(str(move).lower().split())) in codes:
+            return codes[text]
+        found = f"{move!r}, a move of another position," if isinstance(move, Move) else shorten(repr(move))
+        offer = f"Choose from position.moves: {shorten('; '.join(map(str, self.moves)), 400)}."
+        raise InputError(f"{found} is not one of the moves here. {'The game is over.' if self.over else offer}")
+
+    def play(self, move: Move | str) -> "Position":
+        """The position after one of `moves`, or its text.
+
+        Within a `Player`, and in a typed position, any card that this turns up is a guess among the unseen ones.
+        """
+        code, state, deal, kernels = self._code_of(move), self._state, self._deal, self.game.engine.kernels
+        if deal is None:
+            deal = np.zeros(128, dtype=np.int8)
+            kernels.imagine(state, key_of(str(self).encode()), deal)
+        kernels.make(state, deal, code)
+        return Position(self._setting, state, deal)
+
+    @cached_property
+    def _annotated(self) -> tuple[np.ndarray, np.ndarray]:
+        tables = self._setting.parts.tables
+        rows, features = tables.empty(len(self._codes))
+        tables.tabulator.annotate(self._state, self._setting.aid, np.array(self._codes, np.int64), rows, features)
+        return rows, features
+
+    @property
+    def features(self) -> pd.DataFrame:
+        """A row for each of `moves`, with the columns that `sc.decisions` has for it."""
+        return frame_of(self._setting.parts.tables, *self._annotated)
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return self._setting.parts.positions.fields(self._state)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._fields:
+            raise AttributeError(f"This position has no {name!r}. Its fields are {', '.join(self._fields)}.")
+        return self._fields[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._fields]
+
+    def __str__(self) -> str:
+        return self._setting.parts.positions.write(self._state)
+
+    __repr__ = __str__
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Position) and (self.game, str(self)) == (other.game, str(other)))
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def _repr_png_(self) -> bytes:
+        drawing = self._setting.parts.drawing
+        return png_of([("", drawing.piles(self._state), ())], drawing.suits)
