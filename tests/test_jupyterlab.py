@@ -211,4 +211,3 @@ def test_playing_by_clicks_in_both_themes(open_notebook):
         command(page, "apputils:change-theme", f"{{theme: 'JupyterLab {theme}'}}")
         expect(board.locator(".move")).to_have_css("color", ink, **SLOW)
         expect(page.locator("#jupyterlab-splash")).to_be_hidden(**SLOW)
-            page.screenshot(path=f"/tmp/board{theme}.png", clip={"x": 250, "y": 0, "width": 950, "height": 1250})
