@@ -18,8 +18,8 @@ import solitaire_core as sc
 from solitaire_core.report import words
 
 GAME = sc.Klondike(draw=3, passes="unlimited")
-BUDGET, LONG_BUDGET = 4_000_000, 30_000_000
-SEEDS, LONG_SEEDS = range(101, 106), range(111, 114)  # invention's settings were chosen on seeds 1 to 4
+BUDGET, LONG_BUDGET = 3_000_000, 30_000_000
+SEEDS, LONG_SEEDS = range(101, 105), range(111, 113)  # invention's settings were chosen on seeds 1 to 4
 SAMPLING = {"optional": "1-57", "race": [2000, 8000, 32_000]}
 METHODS = {"invention": {"invent": True}, "local": SAMPLING, "tpe": SAMPLING | {"sampler": "tpe"}}
 DEALS = {"validation_games": 20_000, "test_games": 100_000, "explain_games": 100}

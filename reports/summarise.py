@@ -12,8 +12,13 @@ from solitaire_core.stats.objectives import WIN_RATE
 HERE = Path(__file__).parent
 STUDIES = {path.parent.name: Results.load(path.parent) for path in sorted(HERE.glob("*/results.json"))}
 STUDIES.pop("quickstart", None)
-KLONDIKE = [f"klondike-{variant}" for variant in ("3-3", "1-1", "3-unlimited", "1-unlimited")]
-MAIN = [*KLONDIKE, "aces-up", "quiddler"]
+VARIANTS = ["klondike-3-3", "klondike-1-1", "klondike-3-unlimited", "klondike-1-unlimited", "aces-up", "quiddler"]
+
+
+def behind(strategy: str) -> list[str]:
+    """The studies whose winners are shipped under this name."""
+    names = [path.stem for path in (HERE.parent / "studies" / "winners" / strategy).glob("*.json")]
+    return [name for variant in VARIANTS for name in names if name.startswith(variant)]
 
 
 def stacked(names: list[str], table_in: Callable[[Results], Table]) -> Table:
@@ -23,8 +28,16 @@ def stacked(names: list[str], table_in: Callable[[Results], Table]) -> Table:
     return Table(["Study", *tables[names[0]].header], rows)
 
 
-def with_table(table: str) -> list[str]:
-    return [name for name in MAIN if table in STUDIES[name].tables]
+def with_table(names: list[str], table: str) -> list[str]:
+    return [name for name in names if table in STUDIES[name].tables]
+
+
+def rates(results: Results) -> Table:
+    return blocks.rates_table(results.tables["win_rates"].head(2))
+
+
+def returns(results: Results) -> Table:
+    return blocks.returns_table(results.tables["win_rates"].head(2), results.stake)
 
 
 def beside_the_source(results: Results) -> Table:
@@ -50,27 +63,31 @@ def sections() -> Blocks:
         "Ours is a reconstruction: he names his categories and leaves their details open. "
         "His figures are for version 3.2, on 10,000 deals."
     )
-    yield stacked(KLONDIKE, beside_the_source)
+    tuned, short = behind("tuned"), behind("short")
+    yield stacked(tuned[:4], beside_the_source)
     yield Heading("The tuned strategies")
     yield Paragraph(
         "The best found is shipped as tuned. It sees no hidden card, but may remember the cards dealt. "
         "best_of_18 and best_of_7 are the best orders found of the source's own rules."
     )
-    yield stacked(MAIN, lambda results: blocks.rates_table(results.tables["win_rates"].head(2)))
-    yield stacked(MAIN, lambda results: blocks.gains_table(results.tables["win_rate_gains"], WIN_RATE))
+    yield stacked(tuned, rates)
+    yield stacked(tuned, lambda results: blocks.gains_table(results.tables["win_rate_gains"], WIN_RATE))
     yield Heading("Can a list beat the Vegas stake?")
     yield Paragraph("A game costs $52 and pays $5 a card. The best found for the return is shipped as vegas.")
-    vegas = [name for name in STUDIES if name.endswith("vegas")]
-    yield stacked(vegas, lambda results: blocks.returns_table(results.tables["win_rates"].head(2), results.stake))
+    yield stacked(behind("vegas"), returns)
+    yield Heading("Lists to learn")
+    yield Paragraph("The strategy short has at most 12 rules and no memory. In the Vegas games it is for the return.")
+    yield stacked(short[:2], returns)
+    yield stacked(short[2:], rates)
+    yield Table(["Crib sheet"], [[Link(STUDIES[name].facts["description"], f"{name}/crib-sheet.md")] for name in short])
     yield Heading("Look-ahead")
-    yield Paragraph("The strategy tuned with look-ahead at some efforts, and its paired gain over tuned.")
-    yield stacked(with_table("lookahead"), lambda results: blocks.rates_table(results.tables["lookahead"].iloc[1:]))
-    yield stacked(
-        with_table("lookahead"), lambda results: blocks.gains_table(results.tables["lookahead_gains"], WIN_RATE)
-    )
+    yield Paragraph("The strategy tuned with look-ahead, and its paired gain over tuned.")
+    looking = with_table(tuned, "lookahead")
+    yield stacked(looking, lambda results: blocks.rates_table(results.tables["lookahead"].iloc[1:]))
+    yield stacked(looking, lambda results: blocks.gains_table(results.tables["lookahead_gains"], WIN_RATE))
     yield Heading("The ceiling")
     yield Paragraph("The share of deals that can be won with all cards known. Undecided deals make it a range.")
-    yield stacked(with_table("ceiling"), ceiling)
+    yield stacked(with_table(list(STUDIES), "ceiling"), ceiling)
     yield Heading("All studies")
     yield stacked(list(STUDIES), lambda results: Table(["Finding"], [[words.finding(results)]]))
 

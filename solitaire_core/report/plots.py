@@ -155,8 +155,9 @@ def lengths(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     need(rates, ["rules", "objective"], "search(..., sections=['lengths']).tables['lengths']")
     ax, measure = _axes(ax), _objective(rates)
     values, low, high = (rates[column].astype(float) for column in measure.columns)
+    unit = " in dollars" * isinstance(measure, Return)
     ax.errorbar(rates["rules"], values, [values - low, high - values], marker="o", markersize=4, color=PALETTE[0])
-    ax.set(xlabel="Rules in the list", ylabel=f"{measure.label.capitalize()}, with {_level(rates)} interval")
+    ax.set(xlabel="Rules in the list", ylabel=f"{measure.label.capitalize()}{unit}, with {_level(rates)} interval")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     if measure.is_a_share:
         ax.yaxis.set_major_formatter(PercentFormatter(1))

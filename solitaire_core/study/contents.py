@@ -36,8 +36,10 @@ def switched_on(spec: Spec) -> list[OptionalSection]:
 def blocks_of(results: Results, examples: Blocks) -> Blocks:
     figures = [outcome.WinRates(), outcome.Returns()]
     opening = [search.HeadStart(), *(figures if results.objective.is_a_share else figures[::-1])]
-    usual = [outcome.Introductions(), outcome.BestStrategy(), *OF_THE_SEARCH, outcome.Firing(), outcome.Scores()]
-    for section in (*opening, *usual, *(each for each in _OPTIONAL if each.name in results.tables)):
+    extras = [section for section in _OPTIONAL if section.name in results.tables]
+    winner = [outcome.Introductions(), outcome.BestStrategy(), *(each for each in extras if each is _DISCOVERIES)]
+    usual = [*OF_THE_SEARCH, outcome.Firing(), outcome.Scores()]
+    for section in (*opening, *winner, *usual, *(each for each in extras if each is not _DISCOVERIES)):
         yield from section.show(results)
     yield from examples
     for section in (outcome.Glossary(), search.Repeating()):

@@ -81,7 +81,7 @@ def test_one_card_is_not_one_cards():
 
 
 @pytest.mark.parametrize("width", [390, 1200])
-@pytest.mark.parametrize("study", ["quiddler", "klondike-3-3-vegas"])
+@pytest.mark.parametrize("study", ["quiddler-from-points", "klondike-3-3-vegas-invent"])
 def test_a_report_shows_its_answers_and_legible_figures(browser, study, width, tmp_path):
     shutil.copy(ROOT / "reports" / study / "results.json", tmp_path)
     rebuild_report(tmp_path)

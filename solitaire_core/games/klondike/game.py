@@ -83,6 +83,7 @@ class Klondike(Game):
     )
     terms: ClassVar = {
         "deck card|up": "The deck card is the one showing on the waste, and up is to a foundation.",
+        "deck card to the table": "An Ace never goes to the table.",
         "run": "A run is a column's face-up cards, and its head the highest.",
         "blocking": "A run is blocking if it lies on face-down cards.",
         "receiv": "A card receives a run whose head fits on it.",

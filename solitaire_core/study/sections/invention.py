@@ -3,11 +3,13 @@
 import pandas as pd
 
 from solitaire_core.experiments import discoveries
+from solitaire_core.experiments.summaries import with_returns
 from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, table_of
 from solitaire_core.report.results import Results, Row, Tables
 from solitaire_core.searching.invention.search import shorter_lists
 from solitaire_core.stats.figures import WITHIN_NOISE, win_rates
+from solitaire_core.stats.objectives import Return
 from solitaire_core.strategies.strategy import Order
 from solitaire_core.study.evidence import Evidence
 from solitaire_core.study.introducing import replay_command
@@ -64,7 +66,10 @@ class Lengths(AboutRules):
         lists = shorter_lists(spec.search, evidence.pool, evidence.best.rules, min(spec.explain_games, _MOST_A_STEP))
         strategies = {str(Order(rules)): Order(rules) for rules in lists}
         rates = win_rates(evidence.testing(min(spec.test_games, spec.explain_games)).counts(strategies))
-        return {self.name: rates.assign(rules=list(map(len, lists)), objective=spec.search.objective.name)}
+        objective, stake = spec.search.objective, spec.game.stake
+        if stake and not objective.is_a_share:
+            rates, objective = with_returns(rates), Return(stake=stake)
+        return {self.name: rates.assign(rules=list(map(len, lists)), objective=objective.name)}
 
     def show(self, results: Results) -> Blocks:
         table = results.tables[self.name]
