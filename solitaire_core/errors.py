@@ -19,6 +19,16 @@ class UnknownArgument(InputError, TypeError):
     """A keyword that a function does not take."""
 
 
+class NotGiven(int):
+    """A default, a number or a switch, that can be told from the same value when a user gives it."""
+
+    def __init__(self, value: int) -> None:
+        self.value = value
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
 on_the_command_line = False
 
 

@@ -16,6 +16,7 @@ from solitaire_core.engine.memory import copy_record
 
 MOST_EDITS = 63  # at once: they are bits of an int64
 MOST_DETOURS = 32  # in one deal
+OUTCOMES = 128  # the scores, and the numbers of passes, that an outcome can hold: it is passes * OUTCOMES + score
 
 # By the position of the rule that chose a move: the sets of edits that insert a rule before it, and that remove it.
 REACH = np.dtype([("inserting", "i8"), ("removing", "i8")])
@@ -44,14 +45,20 @@ class RuleKernels(NamedTuple):
     bound_to_agree: Callable[[Plan, int], int]  # some positions whose rules could make no other move than this
     facts: Callable[[State, int, np.ndarray], None]  # whether a move meets each condition
     action_of: Callable[[State, int], int]  # a move's kind
+    passes: Callable[[State], int]  # through the deck, so far
 
 
 class Editor:
     """`states` and `moves` are working space."""
 
     def __init__(self, title: str, kernels: Kernels, rule_kernels: RuleKernels) -> None:
-        start, choose, make, play_out, score, _, _, candidates, *_ = kernels
-        choose_in_haste, rule_moves, bound_to_agree, facts, action_of = rule_kernels
+        start, choose, make, play_out, _, _, _, candidates, *_ = kernels
+        choose_in_haste, rule_moves, bound_to_agree, facts, action_of, passes = rule_kernels
+
+        @inlined
+        def outcome(state: State, deal: np.ndarray, plan: Plan) -> int:
+            final_score = play_out(state, deal, plan)
+            return min(passes(state), OUTCOMES - 1) * OUTCOMES + final_score
 
         def try_edits(
             states: np.ndarray,
@@ -59,14 +66,14 @@ class Editor:
             deals: np.ndarray,
             plans: np.ndarray,
             reach: np.ndarray,
-            scores: np.ndarray,
+            outcomes: np.ndarray,
         ) -> int:
-            """Fills `scores[list, deal]`, and returns the number of play-outs.
+            """Fills `outcomes[list, deal]`, and returns the number of play-outs.
 
             `plans` are the edited lists, the list itself, and a list of the rule that each edit inserts.
             """
             state, branch, inserted, plan = states[0], states[1], plans[-1], plans[-2]
-            every_edit, play_outs = shift_down(-1, 65 - len(scores)), 0
+            every_edit, play_outs = shift_down(-1, 65 - len(outcomes)), 0
             for row in range(len(deals)):
                 deal, alike = deals[row], every_edit
                 start(state, deal, plan)
@@ -82,14 +89,14 @@ class Editor:
                         agrees = firing & only(edit) and moves[edit] == move
                         if not agrees and move_in(choose_in_haste(state, plans[edit])) != move:
                             copy_record(branch, state)
-                            scores[edit, row] = play_out(branch, deal, plans[edit])
+                            outcomes[edit, row] = outcome(branch, deal, plans[edit])
                             alike, play_outs = alike ^ only(edit), play_outs + 1
                     if move == NO_MOVE:
                         break
                     make(state, deal, move)
-                scores[-1, row] = play_out(state, deal, plan)
+                outcomes[-1, row] = outcome(state, deal, plan)
                 while alike:
-                    scores[lowest(alike), row], alike = scores[-1, row], without_lowest(alike)
+                    outcomes[lowest(alike), row], alike = outcomes[-1, row], without_lowest(alike)
             return play_outs
 
         def take_detours(
@@ -103,7 +110,7 @@ class Editor:
         ) -> int:
             """At one step in `gap`, make each other move. Fills `detours` from the start, and returns their number.
 
-            `values[score]` is what a game is worth.
+            `values[outcome]` is what a game is worth.
             """
             state, branch, size = states[0], states[1], 0
             for row in range(len(deals)):
@@ -121,12 +128,14 @@ class Editor:
                             _note(detour, state, plan, moves, moves[i], move, position)
                             copy_record(branch, state)
                             make(branch, deal, moves[i])
-                            detour.gain = values[play_out(branch, deal, plan)]
+                            detour.gain = values[outcome(branch, deal, plan)]
                     if move == NO_MOVE:
                         break
                     make(state, deal, move)
+                start(state, deal, plan)
+                own_value = values[outcome(state, deal, plan)]
                 for i in range(first, size):
-                    detours[i].gain -= values[score(state)]
+                    detours[i].gain -= own_value
             return size
 
         @inlined

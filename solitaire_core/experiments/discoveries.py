@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
+from solitaire_core.engine.editing import OUTCOMES
 from solitaire_core.experiments.batch import Batch, Chunks, open_batch
 from solitaire_core.experiments.cluster import Scheduler
 from solitaire_core.experiments.editing import STEPWISE, Edit, EditedLists, Rules, in_groups
@@ -41,7 +42,8 @@ def _measure(batch: Batch, rules: Rules, edits: Sequence[Edit], objective: Objec
 
     def chunks() -> Chunks:
         seconds = game.seconds_a_game * (STEPWISE + len(edits))
-        for part, (scores, _) in batch.map(EditedLists(game, rules, edits), seconds):
+        for part, (outcomes, _) in batch.map(EditedLists(game, rules, edits), seconds):
+            scores = outcomes % OUTCOMES
             won = scores == game.winning_score
             for edit, only_whole in zip(edits, won[0] & ~won[1:], strict=True):
                 if only_whole.any():

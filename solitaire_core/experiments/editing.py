@@ -89,11 +89,11 @@ class EditedLists:
         return lists, np.array(plans, plans[0].dtype), reach
 
     def __call__(self, deals: np.ndarray) -> tuple[np.ndarray, int]:
-        """The scores by list and deal, with the unedited list first; and the number of games that this took."""
+        """The outcomes by list and deal, with the unedited list first; and the number of games that this took."""
         editor, (lists, plans, reach) = self.game.parts.editor, self._prepared
         assert editor
-        scores = np.empty((len(self.edits) + 1, len(deals)), dtype=np.int8)
-        play_outs = editor.try_edits(*working_space(self.game), deals, plans, reach, scores)
+        outcomes = np.empty((len(self.edits) + 1, len(deals)), dtype=np.int16)
+        play_outs = editor.try_edits(*working_space(self.game), deals, plans, reach, outcomes)
         for failed in np.flatnonzero(plans["failed_choice"] >= 0):
             check_own_rules(lists[failed], plans[failed])
-        return np.roll(scores, 1, axis=0), len(deals) + play_outs
+        return np.roll(outcomes, 1, axis=0), len(deals) + play_outs

@@ -34,6 +34,7 @@ class Settings:
     invent: bool = False
     max_rules: int | None = None
     memory: bool = True
+    pass_price: float = 0
 
     def new_sampler(self) -> BaseSampler:
         if isinstance(self.sampler, str):
@@ -57,7 +58,10 @@ class Settings:
         """
         codes, own = stored.get("own_rules", {}), [rule for rule in self.space.rules if rule.fingerprint]
         is_plain = not self.invent and not any(rule.is_spelt_out for rule in self.space.rules)
-        inventing = {"invent": True, "max_rules": self.max_rules, "memory": self.memory} if self.invent else {}
+        inventing: dict[str, object] = (
+            {"invent": True, "max_rules": self.max_rules, "memory": self.memory} if self.invent else {}
+        )
+        inventing |= {"pass_price": self.pass_price} if self.pass_price else {}
         return inventing | {
             "format": 1 if is_plain else FORMAT,
             "game": self.game.name,

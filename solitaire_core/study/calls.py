@@ -37,6 +37,7 @@ def search(
     invent: bool = False,
     max_rules: int | None = None,
     memory: bool = True,
+    pass_price: float = 0,
     seed: int = 0,
     objective: str = Spec.objective,
     sampler: str | optuna.samplers.BaseSampler = Spec.sampler,

@@ -11,7 +11,7 @@ from optuna.samplers import BaseSampler
 from optuna.trial import FrozenTrial
 
 from solitaire_core.engine.deals import MOST_GAMES
-from solitaire_core.errors import InputError, listed, number_between, one_of, whole_number
+from solitaire_core.errors import InputError, NotGiven, listed, number_between, one_of, whole_number
 from solitaire_core.experiments.simulation import one_strategy
 from solitaire_core.games.base import Game
 from solitaire_core.searching.invention.search import MOST_INVENTED_RULES
@@ -26,11 +26,7 @@ Callback = Callable[[Study, FrozenTrial], object]
 SomeStrategies = StrategyLike | Iterable[StrategyLike]
 
 
-class _NotGiven(int):
-    """A default that can be told from the same number when a user gives it."""
-
-
-USUAL_TRIALS, INVENTION_GAMES = _NotGiven(300), 30_000_000
+USUAL_TRIALS, INVENTION_GAMES = NotGiven(300), 30_000_000
 _MOST_TRAINING_DEALS = 20_000  # in invention, where they only chart its progress
 
 
@@ -60,6 +56,7 @@ class Spec:
     invent: bool = False
     max_rules: int | None = None
     memory: bool = True
+    pass_price: float = 0
     seed: int = 0
     objective: str = "win_rate"
     sampler: str | BaseSampler = "local"
@@ -134,10 +131,14 @@ class Spec:
             race = (min(race[-1], _MOST_TRAINING_DEALS),)
         elif self.max_rules is not None:
             raise InputError("max_rules limits a search that invents its rules. Switch invent on too.")
+        elif self.pass_price != 0:
+            raise InputError("pass_price is charged in a search that invents its rules. Switch invent on too.")
         space = space_of(game, self.order, self.optional, self.first, self.last, self.weights)
         starts = (game.strategy(), *map(game.strategy, _strategies(self.start)))
         if not all(each.rules or each.weights for each in (*starts, self.rival)):
-            raise InputError("A Player can be neither a start nor the baseline. Give it as compare.")
+            raise InputError(
+                "A Player or a learned player can be neither a start nor the baseline. Give it as compare."
+            )
         if not self.memory:
             space = space.without_memory()
             refuse_memory(rule for start in starts for rule in start.rules)
@@ -154,4 +155,5 @@ class Spec:
             bool(self.invent),
             None if self.max_rules is None else whole_number("max_rules", self.max_rules, 1, MOST_INVENTED_RULES),
             bool(self.memory),
+            0 if self.pass_price == 0 else number_between("pass_price", self.pass_price, 0, 1, example=0.001),
         )

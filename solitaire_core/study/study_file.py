@@ -13,7 +13,9 @@ from solitaire_core.study.spec import Spec
 
 # Where each setting stands in a study file.
 _TABLES = {
-    "rules": {key: key for key in ("order", "optional", "first", "last", "invent", "max_rules", "memory")},
+    "rules": {
+        key: key for key in ("order", "optional", "first", "last", "invent", "max_rules", "memory", "pass_price")
+    },
     "deals": {"race": "race"}
     | {use: f"{use}_games" for use in ("validation", "test", "explain", "lookahead", "solve")},
     "report": {key: key for key in ("sections", "margin", "efforts")},

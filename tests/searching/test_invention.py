@@ -8,6 +8,7 @@ from support import CASES, random_sentences, run_json
 
 import solitaire_core as sc
 from solitaire_core.engine.deals import SeededDeals
+from solitaire_core.engine.editing import OUTCOMES
 from solitaire_core.experiments.editing import EditedLists
 from solitaire_core.playing.players import player_for
 from solitaire_core.searching.invention.vocabulary import Vocabulary
@@ -27,7 +28,8 @@ def test_playing_on_from_where_an_edit_fires_gives_the_edited_lists_scores(game,
     rules = game.strategy("tuned" if seed == 0 else random_sentences(game, seed)).rules
     by_chance = Vocabulary(game.language, True, ()).random_edits(rules, Random(seed))
     edits, deals = list(islice((edit for edit in by_chance if edit.fits(rules)), 63)), SeededDeals(400).cards(game.deck)
-    scores, games = EditedLists(game, rules, edits)(deals)
+    outcomes, games = EditedLists(game, rules, edits)(deals)
+    scores = outcomes % OUTCOMES
     wholly = [
         player_for(game, game.strategy().with_rules(each)) for each in (rules, *(e.applied(rules) for e in edits))
     ]
@@ -46,6 +48,15 @@ def test_it_finds_much_better_rules_from_turnbulls_order_within_its_budget(tmp_p
     )
     assert len(discoveries) == sum(1 + len(rule.clauses) for rule in found.best.rules)
     assert "What was discovered" in found.report.read_text(encoding="utf-8")
+
+
+def test_a_price_on_passes_gives_a_list_that_takes_fewer():
+    def passes(price):
+        found = sc.search(KLONDIKE, games=300_000, start="tuned", pass_price=price, **SMALL)
+        fired = sc.firing(KLONDIKE, found.study.trials[-1].user_attrs["strategy"], 500)
+        return fired.moves_a_game[fired.rule.str.contains("flip")].sum()
+
+    assert passes(0.05) < 0.7 * passes(0)
 
 
 def test_a_deciding_deal_is_won_only_with_its_rule_and_worth_is_as_played_in_full():
@@ -109,6 +120,8 @@ def test_games_stops_any_search_and_lifts_the_limit_on_trials():
     [
         (sc.Quiddler(), {"invent": True}, "no rules to invent"),
         (KLONDIKE, {"max_rules": 12}, "Switch invent on"),
+        (KLONDIKE, {"pass_price": 0.001}, "Switch invent on"),
+        (KLONDIKE, {"invent": True, "pass_price": -1}, "pass_price must be"),
         (KLONDIKE, {"invent": "yes"}, "true or false"),
         (KLONDIKE, {"invent": True, "max_rules": 0}, "max_rules must be"),
         (KLONDIKE, {"invent": True, "games": 0.5}, "games must be"),

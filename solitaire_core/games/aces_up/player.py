@@ -159,8 +159,13 @@ def worth(table: Table, score: int) -> float:
     return 1.0 if score == m.WIN else 0.3 * 0.65 ** (score - m.WIN - 1)
 
 
+@inlined
+def passes(table: Table) -> int:
+    return 1
+
+
 KERNELS = Kernels(
     m.start, choose, m.make, play_out, m.score, m.is_legal, list_moves, candidates, imagine, worth, every_move
 )
 ENGINE = Engine("Aces Up", m.STATE, KERNELS)
-EDITOR = Editor("Aces Up", KERNELS, RuleKernels(choose, rule_moves, bound_to_agree, facts, action_of))
+EDITOR = Editor("Aces Up", KERNELS, RuleKernels(choose, rule_moves, bound_to_agree, facts, action_of, passes))

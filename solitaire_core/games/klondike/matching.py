@@ -12,20 +12,21 @@ from solitaire_core.engine.compiling import Record, generated, inlined, outlined
 from solitaire_core.engine.memory import on_the_stack
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
-from solitaire_core.games.klondike.plan import UNUSED
+from solitaire_core.games.klondike.plan import NEGATED, TERM, UNUSED
 from solitaire_core.games.klondike.rules.book import LANGUAGE, LASTING, OF_REACH, TURNBULLS
-from solitaire_core.games.klondike.rules.reach import Reach, reach_of
+from solitaire_core.games.klondike.rules.reach import Reach, prospects_of, reach_of, showing_soon
 from solitaire_core.strategies.plans import own_rule_accepts
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.terms import OF_A_CARD, Term
 
-# What a step has worked out: whether the `Reach` is up to date, the positions of the table rules that no deal can
+# What a step has worked out: how much of the `Reach` is up to date, the positions of the rules that no deal can
 # wake, the cards that each action offers, and the `Reach`.
 Notes: TypeAlias = Any
-HAS_REACH, ASLEEP, _OFFERED = range(3)
+_HAS_REACH, _HAS_PROSPECTS, ASLEEP, _OFFERED = range(4)
 _REACH = _OFFERED + m.OFFERED_ACTIONS
+BY_OWN_RULE = -1  # in place of an action
 _CONDITIONS = len(LANGUAGE.terms)
-_LASTING, _BEFORE_REACH = len(LASTING), _CONDITIONS - len(OF_REACH)
+_LASTING = len(LASTING)
 
 
 @inlined
@@ -48,34 +49,33 @@ def meeting(term: Term, reach: str = "reach_of(table)") -> str:
     return f"({call} & {ALL_CARDS})" if term.about == OF_A_CARD else f"-int({call})"
 
 
+@outlined
+def _note_reach(table: Table, notes: Notes) -> None:
+    at = _REACH
+    if not notes[_HAS_PROSPECTS]:
+        notes[at + 3], notes[at + 4], notes[at + 5], notes[at + 6] = prospects_of(table)
+    notes[at], notes[at + 1], notes[at + 2] = showing_soon(table, notes[at + 3])
+    notes[_HAS_REACH] = notes[_HAS_PROSPECTS] = True
+
+
 @inlined
-def _noted_reach(notes: Notes) -> Reach:
+def _noted_reach(table: Table, notes: Notes) -> Reach:
+    if not notes[_HAS_REACH]:
+        _note_reach(table, notes)
     at = _REACH
     return Reach(notes[at], notes[at + 1], notes[at + 2], notes[at + 3], notes[at + 4], notes[at + 5], notes[at + 6])
 
 
-_cards_by_term = generated(
-    "cards_by_term",
-    "def cards_by_term(term, table, notes):\n"
-    + "".join(f"    if term == {i}: return {meeting(term, 'noted(notes)')}\n" for i, term in enumerate(LANGUAGE.terms))
-    + "    return 0",
-    SCOPE | {"noted": _noted_reach},
-)
-
-
-@inlined
-def _cards_meeting(term: int, table: Table, notes: Notes) -> int:
-    if term >= _BEFORE_REACH and not notes[HAS_REACH]:
-        at, notes[HAS_REACH] = _REACH, True
-        notes[at], notes[at + 1], notes[at + 2], notes[at + 3], notes[at + 4], notes[at + 5], notes[at + 6] = reach_of(
-            table
-        )
-    return _cards_by_term(term, table, notes)
-
-
 @inlined
 def forget(notes: Notes) -> None:
-    notes[HAS_REACH] = notes[ASLEEP] = 0
+    notes[_HAS_REACH] = notes[_HAS_PROSPECTS] = notes[ASLEEP] = 0
+
+
+@inlined
+def forget_before_dealing(table: Table, notes: Notes) -> None:
+    """The prospects hold, unless the deal shows new cards or the flip uses up the last pass."""
+    notes[_HAS_REACH] = False
+    notes[_HAS_PROSPECTS] &= (table.pass_number > 1) & (table.pass_number + 1 != table.passes)
 
 
 @inlined
@@ -84,9 +84,9 @@ def rules_on_offer(table: Table, plan: Record, notes: Notes) -> int:
     positions = 0
     for action in range(m.OFFERED_ACTIONS):
         cards = m.offered(table, action)
-        notes[_OFFERED + action] = cards
+        notes[_OFFERED + action] = subject(table, action, cards)
         positions |= plan.positions[action] if cards else 0
-    return positions & ~notes[ASLEEP]
+    return positions & ~(notes[ASLEEP] & plan.before_dealing)
 
 
 @outlined
@@ -111,17 +111,31 @@ def _wanted_by_own_rule(table: Table, plan: Record, position: int) -> int:
     return wanted
 
 
+_cards_by_term = generated(
+    "cards_by_term",
+    "def cards_by_term(term, table, notes):\n"
+    + "".join(
+        f"    if term == {i}: return {meeting(term, 'noted(table, notes)')}\n"
+        for i, term in enumerate(LANGUAGE.terms, 1)
+    )
+    + "    return 0",
+    SCOPE | {"noted": _noted_reach},
+)
+
+
 @inlined
 def _wanted(table: Table, plan: Record, notes: Notes, position: int) -> int:
     if plan.own_positions & only(position):
         return _wanted_by_own_rule(table, plan, position)
-    action = plan.action[position]
-    cards = subject(table, action, notes[_OFFERED + action])
-    for slot in range(plan.clause_count[position]):
-        term = plan.clauses[position, slot, 0]
-        cards &= _cards_meeting(term, table, notes) ^ plan.clauses[position, slot, 1] - 1  # -1 flips every bit
+    code = plan.code[position]
+    action = code & 15
+    cards = notes[_OFFERED + action]
+    while code >> 8:
+        code >>= 8
+        term = code & TERM
+        cards &= _cards_by_term(term, table, notes) ^ -int(code & NEGATED != 0)  # -1 flips every bit
         if not cards:
-            notes[ASLEEP] |= only(position) & plan.before_dealing if term < _LASTING else 0
+            notes[ASLEEP] |= int(term <= _LASTING) << position
             return 0
     return 1 if action >= m.DEAL else cards
 
@@ -156,7 +170,7 @@ def facts(table: Table, move: int, holding: np.ndarray) -> None:
     forget(notes)
     card = only(NO_CARD) if m.action_in(move) == m.TURN else subject(table, m.action_in(move), only(move))
     for term in range(_CONDITIONS):
-        holding[term] = _cards_meeting(term, table, notes) & card != 0
+        holding[term] = _cards_by_term(term + 1, table, notes) & card != 0
 
 
 @inlined
@@ -187,6 +201,7 @@ first_of_turnbulls = generated(
     "first_of_turnbulls",
     "def first_of_turnbulls(table, plan):\n    position, cards = first_own_rule(table, plan)"
     + "".join(map(_ask, TURNBULLS))
+    + f"\n    if plan.own_positions & only(position): return position, {BY_OWN_RULE}, cards"
     + "\n    return position, plan.action[position & 63], cards",
     SCOPE | {"offered": m.offered, "first_own_rule": _first_own_rule},
 )

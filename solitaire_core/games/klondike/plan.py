@@ -12,6 +12,9 @@ from solitaire_core.strategies.rulebook import Rule, Sentence
 from solitaire_core.strategies.terms import OF_A_CARD
 
 UNUSED = MOST_RULES  # the position of a rule that the order leaves out
+# A rule's code has a byte for its action, then one for each clause: its term counted from 1, and whether it is negated.
+TERM, NEGATED = 127, 128
+assert len(LANGUAGE.terms) <= TERM
 
 PLAN = np.dtype(
     [
@@ -28,6 +31,8 @@ PLAN = np.dtype(
         ("before_dealing", "i8"),  # the positions of the table rules that come before a rule that always deals
         ("doubtful_deals", "i8"),  # the same of the rules that deal if their conditions hold
         ("always_deals", "?"),  # over a deck card
+        ("turns_first", "?"),
+        ("code", "i8", MOST_RULES + 1),  # by position
         *order_fields(m.STATE),
     ],
     align=True,
@@ -64,6 +69,9 @@ def _add_sentences(plan: Record, order: Sequence[Rule]) -> None:
     positions = plan["positions"]
     for position, rule in enumerate(order):
         positions[rule.action] |= 1 << position
+        clauses = [term + 1 | NEGATED * (not positive) for term, positive in sorted(rule.clauses)]
+        plan["code"][position] = int.from_bytes(bytes([rule.action, *clauses]), "little")
+    plan["turns_first"] = any(rule.sentence in _sentences("any turn") for rule in order[:1])
     if dealing := [position for position, rule in enumerate(order) if rule.sentence in _ALWAYS_DEALING]:
         plan["always_deals"] = True
         plan["before_dealing"] = positions[list(m.TABLE_ACTIONS)].sum() & (1 << dealing[0]) - 1

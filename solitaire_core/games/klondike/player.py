@@ -99,6 +99,11 @@ def action_of(table: Table, move: int) -> int:
 
 
 @inlined
+def passes(table: Table) -> int:
+    return table.pass_number
+
+
+@inlined
 def _offers_a_table_move(table: Table) -> bool:
     cards = m.offered(table, m.TABLE_UP) | m.offered(table, m.RUN) | m.offered(table, m.SPLIT)
     return cards | m.offered(table, m.DOWN_FOR_RUN) | m.offered(table, m.TURN) != 0
@@ -139,7 +144,7 @@ def _play_turnbulls_out(table: Table, deal: np.ndarray, plan: Record) -> int:
         position, action, cards = matching.first_of_turnbulls(table, plan)
         if not cards:
             return m.score(table)
-        if plan.own_positions & only(position):
+        if action == matching.BY_OWN_RULE:
             _make_own_rules_move(table, deal, plan, position, cards)
         elif action != m.DEAL:
             _perform(table, deal, action, cards)
@@ -165,9 +170,11 @@ def play_sentences_out(table: Table, deal: np.ndarray, plan: Record) -> int:
                 _make_own_rules_move(table, deal, plan, position, cards)
             else:
                 _perform(table, deal, action, cards)
+            if table.unturned and plan.turns_first:
+                m.perform(table, deal, m.TURN, lowest(table.unturned))
             matching.forget(notes)
             continue
-        notes[matching.HAS_REACH] = False
+        matching.forget_before_dealing(table, notes)
         if action == m.FLIP:
             m.flip(table)
         elif plan.always_deals and not positions & plan.before_dealing & ~notes[matching.ASLEEP]:
@@ -265,5 +272,5 @@ ENGINE = Engine("Klondike", m.STATE, KERNELS)
 EDITOR = Editor(
     "Klondike",
     KERNELS._replace(play_out=play_sentences_out),
-    RuleKernels(choose_in_haste, rule_moves, bound_to_agree, matching.facts, action_of),
+    RuleKernels(choose_in_haste, rule_moves, bound_to_agree, matching.facts, action_of, passes),
 )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from solitaire_core.engine.deals import SeededDeals
-from solitaire_core.engine.editing import MOST_DETOURS, detour_type
-from solitaire_core.experiments.batch import SCORES, Batch
+from solitaire_core.engine.editing import MOST_DETOURS, OUTCOMES, detour_type
+from solitaire_core.experiments.batch import Batch
 from solitaire_core.experiments.editing import STEPWISE, Edit, EditedLists, Rules, in_groups, working_space
 from solitaire_core.experiments.pool import Pool
 from solitaire_core.games.base import Game
@@ -27,9 +27,10 @@ class Tally(NamedTuple):
     deals: int = 0
     gain: int = 0
     squares: int = 0
+    passes: int = 0  # that it added
 
     def plus(self, other: "Tally") -> "Tally":
-        return Tally(self.deals + other.deals, self.gain + other.gain, self.squares + other.squares)
+        return Tally(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
 
     def mean(self) -> float:
         return self.gain / self.deals
@@ -40,9 +41,10 @@ class Tally(NamedTuple):
 
 
 def _sums(lists: EditedLists, values: np.ndarray, deals: np.ndarray) -> tuple[np.ndarray, int]:
-    scores, games = lists(deals)
-    gains = values[scores[1:]] - values[scores[0]]
-    return np.stack([gains.sum(axis=1), (gains * gains).sum(axis=1)], axis=1), games
+    outcomes, games = lists(deals)
+    worths, passes = values[outcomes], outcomes // OUTCOMES
+    gains = worths[1:] - worths[0]
+    return np.stack([gains, gains * gains, passes[1:] - passes[0]], axis=1).sum(axis=2), games
 
 
 def _detours(game: Game, rules: Rules, values: np.ndarray, deals: np.ndarray) -> tuple[np.ndarray, int]:
@@ -59,7 +61,8 @@ class Bench:
 
     def __init__(self, game: Game, objective: Objective, deals: SeededDeals, pool: Pool) -> None:
         self.game, self.unseen = game, Batch(game, deals, pool, progress=None)
-        self.values = objective.sign * objective.values(np.arange(SCORES), game.winning_score).astype(np.int16)
+        by_score = objective.sign * objective.values(np.arange(OUTCOMES), game.winning_score).astype(np.int16)
+        self.values = np.tile(by_score, OUTCOMES)  # by outcome
         self.games_played = 0
 
     def _play(self, task: Task, games: float, most_a_deal: int) -> Iterator[tuple[int, np.ndarray]]:
@@ -84,7 +87,12 @@ class Bench:
             }
         return tallies
 
-    def detours(self, rules: Rules, games: float) -> np.ndarray:
+    def detours(self, rules: Rules, games: float, values: np.ndarray | None = None) -> np.ndarray:
         """Those that changed a game's value."""
-        task = partial(_detours, self.game, rules, self.values)
+        task = partial(_detours, self.game, rules, self.values if values is None else values)
         return np.concatenate([found for _, found in self._play(task, games, 1 + MOST_DETOURS)])
+
+    def short_cuts(self, rules: Rules, games: float, passes_a_unit: float) -> np.ndarray:
+        """Detours that gain by saving passes, of which a unit of the objective is worth this many."""
+        passes = np.arange(len(self.values)) // OUTCOMES
+        return self.detours(rules, games, (passes_a_unit * self.values - passes).astype(np.int16))

@@ -18,6 +18,8 @@ MINED, RACED = 40, 63  # edits in a race: the most that come from mining, and al
 MINING_SHARE, STAGE_SHARE, RECHECK_SHARE = 0.35, 0.17, 0.07  # of a round's games
 STAGES = ((0.0, 30), (0.7, 18), (1.5, 14))  # the lead that an edit needs, in standard errors, and how many go on
 WAITING_STAGE, WAITING_SHARE, MOST_WAITING_GAMES = (0.7, 6), 0.15, 100_000  # only a large gain is looked for
+SHORT_CUTS, SHORT_CUT_GAMES = 10, 50_000  # edits in a race that are mined to save passes, and their games
+SPREAD_IN_PASSES = 50  # what a standard deviation of a game's value is worth in that mining
 RECHECKS, RECHECK_BAR = 3, 1.0
 SWEEPING = 0.2  # an edit whose changes have this share of the variance of a game's value may upset any other
 PRUNING_BARS = (1.5, 1.0, 0.5, 0.0, 0.0, -0.5, -0.5, -1.0, -1.0, -1.0)  # the lead that a removal needs, pass by pass
@@ -32,13 +34,14 @@ class Inventor:
     vocabulary: Vocabulary
     random: Random
     spread: float  # the standard deviation of a game's value
+    pass_price: float = 0  # in units of the objective
 
-    def _cost(self, edit: Edit) -> float:
-        return PRICE * self.spread * edit.added_words
+    def _cost(self, edit: Edit, tally: Tally) -> float:
+        return PRICE * self.spread * edit.added_words + self.pass_price * tally.passes / max(tally.deals, 1)
 
     def _ranked(self, tallies: Tallies, bar: float, most: int | None = None) -> Tallies:
-        passing = [edit for edit, tally in tallies.items() if tally.lead_over(self._cost(edit)) > bar]
-        passing.sort(key=lambda edit: self._cost(edit) - tallies[edit].mean())
+        passing = [edit for edit, tally in tallies.items() if tally.lead_over(self._cost(edit, tally)) > bar]
+        passing.sort(key=lambda edit: self._cost(edit, tallies[edit]) - tallies[edit].mean())
         return {edit: tallies[edit] for edit in passing[:most]}
 
     def _race(self, rules: Rules, edits: Iterable[Edit], stages: Iterable[tuple[float, int]], games: float) -> Tallies:
@@ -68,11 +71,21 @@ class Inventor:
                 edited_kinds.add(edit.action)
         return rules, list(self._allowed(waiting, rules, longest))
 
+    def _short_cuts(self, rules: Rules, games: float) -> list[Edit]:
+        """Beside wins and losses, a saved pass is too small to show, so these are mined apart."""
+        if not self.pass_price:
+            return []
+        detours = self.bench.short_cuts(
+            rules, min(MINING_SHARE * games, SHORT_CUT_GAMES), SPREAD_IN_PASSES / self.spread
+        )
+        return mining.proposals(rules, detours, self.vocabulary, self.random)
+
     def improve(self, rules: Rules, games: float, longest: int) -> Rules:
         mined = mining.proposals(rules, self.bench.detours(rules, MINING_SHARE * games), self.vocabulary, self.random)
         by_chance = islice(self.vocabulary.random_edits(rules, self.random), 10 * RACED)
         waits = islice(self._allowed(self.vocabulary.ways_to_wait(rules, self.random), rules, longest), RACED)
         edits = [*self._race(rules, waits, [WAITING_STAGE], min(WAITING_SHARE * games, MOST_WAITING_GAMES))]
+        edits += islice(self._allowed(self._short_cuts(rules, games), rules, longest), SHORT_CUTS)
         edits += [*islice(self._allowed(mined, rules, longest), MINED), *self._allowed(by_chance, rules, longest)]
         winners = self._race(rules, list(dict.fromkeys(edits))[:RACED], STAGES, STAGE_SHARE * games)
         for _ in range(RECHECKS):
@@ -95,7 +108,9 @@ class Inventor:
 
         def in_doubt() -> list[Edit]:
             removals = self.vocabulary.removals(rules)
-            return [edit for edit in removals if tallies[edit].lead_over(self._cost(edit)) > CLEARLY_WORSE]
+            return [
+                edit for edit in removals if tallies[edit].lead_over(self._cost(edit, tallies[edit])) > CLEARLY_WORSE
+            ]
 
         for bar in bars:
             tried = self.bench.try_edits(rules, in_doubt(), games / len(bars))

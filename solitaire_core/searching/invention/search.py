@@ -42,7 +42,7 @@ def inventor_for(settings: Settings, pool: Pool, use: str, skipped: int, spread:
     vocabulary = Vocabulary(game.language, settings.memory, ())
     vocabulary = Vocabulary(game.language, settings.memory, vocabulary.spelt_out(optional))
     bench = Bench(game, settings.objective, deals, pool)
-    return Inventor(bench, vocabulary, Random(f"{settings.seed} {use} {skipped}"), spread)
+    return Inventor(bench, vocabulary, Random(f"{settings.seed} {use} {skipped}"), spread, settings.pass_price)
 
 
 def shorter_lists(settings: Settings, pool: Pool, rules: Rules, deals: int) -> list[Rules]:

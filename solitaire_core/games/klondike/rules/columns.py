@@ -1,6 +1,6 @@
 """Conditions on the columns and foundations, which no deal changes. One on a card gives all the cards that meet it."""
 
-from solitaire_core.engine.bits import count, only, rotate
+from solitaire_core.engine.bits import count, rotate
 from solitaire_core.engine.cards import ACES, KINGS, TWOS, next_in_suit, previous_in_suit, ranks_up_to, twins
 from solitaire_core.engine.compiling import inlined
 from solitaire_core.games.klondike import mechanics as m
@@ -35,7 +35,7 @@ def heads_over(table: Table, hidden: int) -> int:
     """The heads that lie on at least this many face-down cards."""
     heads = 0
     for column in range(hidden, m.COLUMNS):
-        heads |= only(table.head[column]) if table.hidden[column] >= hidden else 0
+        heads |= int(table.hidden[column] >= hidden) << (table.head[column] & 63)
     return heads & table.on_hidden
 
 

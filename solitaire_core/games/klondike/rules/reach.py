@@ -15,9 +15,10 @@ class Reach(NamedTuple):
     """Sets of known deck cards."""
 
     later: int  # that will show in the rest of this pass
-    next_pass: int  # that will show in the next pass if nothing is taken
-    if_left: int  # that will show in either, the waste card aside
+    if_left: int  # that will show in this pass or the next, the waste card aside
     if_taken: int  # the same, if the waste card is taken and no other
+    # The prospects, which do not depend on how far the deck is dealt.
+    next_pass: int  # that will show in the next pass if nothing is taken
     helpful: int  # that could move now and, with other known cards, uncover a face-down card
     wanted: int  # that are helpful, or can go up safely
     chained: int  # any cards that `starts_chain`
@@ -31,14 +32,25 @@ def _showing_next_pass(table: Table, waste: int) -> int:
 
 
 @inlined
-def reach_of(table: Table) -> Reach:
-    later = 0 if table.pass_number == 1 else m.showing(table.deck, table.stock, table.draw)
-    next_pass = _showing_next_pass(table, table.waste)
-    if_taken = memory.under_waste_card(table) | later | _showing_next_pass(table, memory.rest_of_waste(table))
-    known, chained, others = memory.known_in_deck(table), memory.starts_chain(table), ~table.waste_card
+def prospects_of(table: Table) -> tuple[int, int, int, int]:
+    known, chained = memory.known_in_deck(table), memory.starts_chain(table)
     helpful = known & (chained & m.fitting(table) | table.playable & memory.starts_suit_chain(table))
     wanted = helpful | known & table.playable & columns.safe(table)
-    return Reach(later, next_pass, (later | next_pass) & others, if_taken & others, helpful, wanted, chained)
+    return _showing_next_pass(table, table.waste), helpful, wanted, chained
+
+
+@inlined
+def showing_soon(table: Table, next_pass: int) -> tuple[int, int, int]:
+    later = 0 if table.pass_number == 1 else m.showing(table.deck, table.stock, table.draw)
+    if_taken = memory.under_waste_card(table) | later | _showing_next_pass(table, memory.rest_of_waste(table))
+    return later, (later | next_pass) & ~table.waste_card, if_taken & ~table.waste_card
+
+
+@inlined
+def reach_of(table: Table) -> Reach:
+    next_pass, helpful, wanted, chained = prospects_of(table)
+    later, if_left, if_taken = showing_soon(table, next_pass)
+    return Reach(later, if_left, if_taken, next_pass, helpful, wanted, chained)
 
 
 @inlined
