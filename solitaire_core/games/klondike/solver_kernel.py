@@ -1,21 +1,19 @@
 """The solver's depth-first search. It sees every card.
 
-It never records which run a face-up card lies in. A card and its twin (same rank and colour) take the
-same cards, and what lies on one can move to the other whenever that is free. So it is enough to know
-that one of the two is free, which is a matter of counting, and a position is just: the foundations,
-how many of each column's dealt cards are still in place, the deck's slots, and how far it is dealt.
-Moving part of a run then needs no move of its own, and reaching a deck card is one move.
+It counts free cards as `counting` does, so a position is just: the foundations, how many of each column's dealt
+cards are still in place, the deck's slots, and how far it is dealt. Reaching a deck card is one move.
 """
 
 from functools import partial
 
 import numpy as np
 
-from solitaire_core.engine.bits import count, highest, lowest, mix, only, rotate, without_lowest
-from solitaire_core.engine.cards import ACES, ALL_CARDS, KINGS, TWOS, previous_in_suit, twins
+from solitaire_core.engine.bits import count, highest, lowest, mix, only, without_lowest
+from solitaire_core.engine.cards import ACES, ALL_CARDS, KINGS, previous_in_suit, twins
 from solitaire_core.engine.compiling import Record, inlined, kernel
 from solitaire_core.engine.memory import copy_record
 from solitaire_core.games.klondike import mechanics as m
+from solitaire_core.games.klondike.counting import cards_of_use, fitting_cards, free_cards, safe_cards
 
 # The kinds of move, in the order in which they are tried.
 UNCOVER, UP_TO_UNCOVER, DECK_DOWN_FOR_RUN, DECK_UP, TABLE_UP, DECK_DOWN, BRING_DOWN = range(7)
@@ -53,41 +51,9 @@ _COUNT_BITS = (0, 1, 3, 5, 8, 11, 14)
 
 
 @inlined
-def _free(node: Record) -> int:
-    """Both cards of each pair of twins that has more cards face up than lying on it."""
-    lying = node.face_up & ~node.in_place
-    one, two = node.face_up | twins(node.face_up), node.face_up & twins(node.face_up)
-    return one & ~m.receivers_of(lying) | two & ~m.receivers_of(lying & twins(lying))
-
-
-@inlined
-def _safe(node: Record) -> int:
-    """Cards that some winning line, if there is one, plays up at once and never brings back.
-
-    Both foundations of the other colour are within two ranks of the card, and its twin's within three.
-    All that could lie on it can then go up instead (Blake and Gent, The Winnability of Klondike).
-    """
-    up = (node.playable << 1) - ACES | ACES >> 1  # each suit's cards as far as the playable one
-    near = (rotate(up, 16) & rotate(up, 48)) << 1 & (twins(up) << 2 | ACES | TWOS)
-    return near & ALL_CARDS
-
-
-@inlined
-def _of_use(wanted: int, up: int, deck: int) -> int:
-    """The wanted cards, and all that may have to come to the table first: what they fit on, and what covers them."""
-    while True:
-        more = wanted | m.receivers_of(wanted & (up | deck)) | (wanted & up) << 1 & up
-        if more == wanted:
-            return wanted
-        wanted = more
-
-
-@inlined
 def _list_moves(node: Record, deal: Record, thorough: bool) -> None:
-    free, safe = _free(node), _safe(node)
-    columns_used = count(node.in_place) + count(node.face_up & ~node.in_place & KINGS)
-    fitting = m.fitting_on(free) | (KINGS if columns_used < m.COLUMNS else 0)
-    going_up = node.face_up & node.playable & free
+    free, safe = free_cards(node), safe_cards(node)
+    fitting, going_up = fitting_cards(node), node.face_up & node.playable & free
     for kind in range(KINDS):
         node.untried[kind] = 0
     if going_up & safe:
@@ -108,7 +74,7 @@ def _list_moves(node: Record, deal: Record, thorough: bool) -> None:
     # A card on a foundation or in a loose deck can always come later, so it comes only on the way to another
     # move: to receive a card, or to take what covers its playable twin.
     wanted = m.receivers_of(node.in_place | reach & ~loose_deck) | twins(node.face_up & node.playable & ~free)
-    of_use = _of_use(wanted, node.playable - ACES, loose_deck)
+    of_use = cards_of_use(wanted, node.playable - ACES, loose_deck)
     down = reach & fitting & (of_use | ~loose_deck) & ~(node.playable & safe)  # a safe card would go straight up
     node.untried[DECK_DOWN_FOR_RUN] = down & m.receivers_of(node.in_place)
     node.untried[DECK_DOWN] = down & ~m.receivers_of(node.in_place)
