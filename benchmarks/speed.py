@@ -91,11 +91,13 @@ if __name__ == "__main__":
         "  the solver": (partial(sc.solve, ACES_UP, workers=1), 5_000),
         "Quiddler: points": (ours(sc.Quiddler(), None), 40_000),
         "Quiddler: tuned": (ours(sc.Quiddler(), "tuned"), 20_000),
+        "Quiddler, eight cards: points": (ours(sc.Quiddler(8), None), 30_000),
+        "Quiddler, official: points": (ours(sc.Quiddler(official=True), None), 30_000),
     }
     for name, (play, games) in cases.items():
         print(f"{name:40} {rate(play, games):12,.0f} games a second", flush=True)
     print(f"A warm `simulate --games 1000` takes {1 / rate(warm_start, 1):.2f} s")
-    for game in (KLONDIKE, UNLIMITED, sc.Klondike(1, "unlimited"), ACES_UP, sc.Quiddler()):
+    for game in (KLONDIKE, sc.Klondike(1, "unlimited"), ACES_UP, sc.Quiddler()):
         seconds, _ = once(ours(game, game.strategy("tuned", lookahead=True)), 50)
         print(f"Look-ahead, {game}: {seconds:.3f} s a game", flush=True)
     seconds, solved = once(partial(sc.solve, UNLIMITED, workers=1), 500)

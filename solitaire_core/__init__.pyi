@@ -4,12 +4,14 @@ from .experiments.decisions import decisions
 from .experiments.discoveries import condition_worth
 from .experiments.explain import disagreements, mistakes, overrules, stranded_cards, variant_effects
 from .experiments.hinting import hints
+from .experiments.judging import chances
 from .experiments.replays import Replay, replay
 from .experiments.rule_effects import conditions, crib_sheet, firing, position_effects, rule_worth, rules
 from .experiments.simulation import simulate
 from .experiments.solving import solve, winnable_share
 from .experiments.starting import play, start
 from .experiments.summaries import bankroll, compare, games_needed, win_rates
+from .experiments.training import train
 from .games.aces_up.game import AcesUp
 from .games.base import Game
 from .games.deal_files import format_deal, read_deals
@@ -48,6 +50,7 @@ __all__ = [
     "Strategy",
     "__version__",
     "bankroll",
+    "chances",
     "compare",
     "condition_worth",
     "conditions",
@@ -76,6 +79,7 @@ __all__ = [
     "solve",
     "start",
     "stranded_cards",
+    "train",
     "variant_effects",
     "win_rates",
     "winnable_share",

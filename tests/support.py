@@ -36,7 +36,7 @@ def cases(name):
 
 
 def shuffled(game, seed):
-    return random.Random(seed).sample(game.deck.cards, len(game.deck.cards))
+    return random.Random(seed).sample(game.deck.cards, game.deck.dealt)
 
 
 def turns(game, strategy, cards):

@@ -13,6 +13,7 @@ from solitaire_core.errors import InputError
 
 BAD_INPUT, FAILED, INTERRUPTED = 2, 1, 130
 _BAD_PATHS = (FileExistsError, FileNotFoundError, IsADirectoryError, NotADirectoryError)
+_KEPT = {"study": "Finished trials are kept", "train": "What it has learned is kept"}  # by command
 
 
 def _stop(status: int, message: str) -> None:
@@ -61,5 +62,6 @@ def main() -> None:
     except (KeyboardInterrupt, SystemExit) as leaving:
         if getattr(leaving, "code", INTERRUPTED) != INTERRUPTED:
             raise
-        resume = " Finished trials are kept: run the same command to resume." if "study" in sys.argv[1:2] else ""
+        kept = _KEPT.get("".join(sys.argv[1:2]))
+        resume = f" {kept}: run the same command to resume." if kept else ""
         _stop(INTERRUPTED, f"\nInterrupted.{resume}")

@@ -179,6 +179,24 @@ def compare(
     output.emit(as_json, data | {"games": batch.deals.count, "strategies": rates}, lines, page)
 
 
+@app.command()
+@o.takes_a_game
+def train(
+    game: Game,
+    out: Annotated[Path, typer.Option(help="The weights file, which --strategy then takes.")],
+    games: Annotated[int, typer.Option(help="How many to learn from, those already in --out included.")] = 100_000,
+    objective: Annotated[str, typer.Option(help="win_rate, or a return such as vegas_return.")] = "win_rate",
+    seed: o.Seed = 0,
+    workers: o.Workers = None,
+    as_json: o.Json = False,
+) -> None:
+    """Train a learned player on its own games. The same command resumes."""
+    curve = output.records(sc.train(game, games, out=out, objective=objective, seed=seed, workers=workers).curve)
+    data = {"game": game.name, "variant": game.variant, "games": curve[-1]["played"], "out": str(out), "curve": curve}
+    lines = [f"{game}: its games in training, where it thinks less than in play", *output.curve_lines(curve)]
+    output.emit(as_json, data, [*lines, f"Weights: {out}"])
+
+
 def _hint_lines(hints: pd.DataFrame) -> list[str]:
     rows = output.records(hints)
     lines = [f"  {words.rate(row, 'win_chance')}  {row['move']}{'  *' * row['strategy_choice']}" for row in rows]
@@ -229,7 +247,7 @@ def replay(
 def hint(
     game: Game,
     position: Annotated[Path, typer.Argument(help="A file with the position; ?? is an unknown card.")],
-    strategy: Annotated[str, typer.Option(help="The strategy that plays the samples out.")] = "tuned",
+    strategy: Annotated[str, typer.Option(help="The strategy that plays on. learned is quick and strong.")] = "tuned",
     samples: Annotated[int, typer.Option(help="Samples of the unseen cards.")] = hinting.DEFAULT_SAMPLES,
     as_json: o.Json = False,
 ) -> None:

@@ -19,7 +19,7 @@ from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Strategy
 
 _LOOKING = "+lookahead"
-_STRATEGY_HELP = "A name, rules by number or name, or a strategy file. By default, the source's own."
+_STRATEGY_HELP = "A name, rules by number or name, or a strategy or weights file. By default, the source's own."
 OneStrategy = Annotated[str | None, typer.Option("--strategy", help=_STRATEGY_HELP)]
 Strategies = Annotated[list[str] | None, typer.Option("--strategy", help=f"{_STRATEGY_HELP} May be repeated.")]
 Games = Annotated[int | None, typer.Option(help="How many seeded deals to play.")]

@@ -1,8 +1,9 @@
 """Results as text, JSON and CSV."""
 
 import json
+import math
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,14 @@ def rate_lines(row: Row, score_name: str, stake: Stake | None) -> Iterator[str]:
 def difference_line(row: Row, objective: Objective) -> str:
     p = words.p_value(row["p_holm"])
     return f"  {row['strategy']} minus {row['baseline']}: {words.difference(row, objective)}, p {p}: {row['verdict']}"
+
+
+def curve_lines(curve: Sequence[Row]) -> Iterator[str]:
+    """A learning curve as bars, in at most ten lines."""
+    highest = max(row["win_rate"] for row in curve) or 1
+    for row in curve[:: -math.ceil(len(curve) / 10)][::-1]:
+        bar = "#" * round(40 * row["win_rate"] / highest)
+        yield f"{row['played']:>11,} games  {bar:<40}  {words.rate(row)}, mean score {row['mean_score']:.1f}"
 
 
 def wrapped(text: str, first: str = "", indent: int = 0) -> str:

@@ -31,6 +31,11 @@ class Deck:
 
     cards: tuple[str, ...]
     code_of: dict[str, int]
+    left_out: int = 0  # of each deal, at random
+
+    @property
+    def dealt(self) -> int:
+        return len(self.cards) - self.left_out
 
     def encode(self, names: Iterable[str]) -> np.ndarray:
         return np.array([self.code_of[name] for name in names], dtype=np.int8)

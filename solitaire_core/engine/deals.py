@@ -36,9 +36,9 @@ def _shuffle(cards: np.ndarray, keys: np.ndarray, first: int, deals: np.ndarray)
 
 
 @lru_cache(maxsize=64)
-def _keys(seed: int) -> np.ndarray:
+def _keys(seed: int, cards: int) -> np.ndarray:
     """A key for each random word of a shuffle. With one key in all, a seed would be another one shifted."""
-    return np.frombuffer(hashlib.shake_128(f"deals {seed}".encode()).digest(8 * 32), dtype="<i8")
+    return np.frombuffer(hashlib.shake_128(f"deals {seed}".encode()).digest(8 * max(32, cards // 2 + 1)), dtype="<i8")
 
 
 @dataclass(frozen=True)
@@ -59,8 +59,8 @@ class SeededDeals:
 
     def cards(self, deck: Deck) -> np.ndarray:
         deals = np.empty((self.count, len(deck.cards)), dtype=np.int8)
-        _shuffle(deck.encode(deck.cards), _keys(self.seed), self.first, deals)
-        return deals
+        _shuffle(deck.encode(deck.cards), _keys(self.seed, len(deck.cards)), self.first, deals)
+        return np.ascontiguousarray(deals[:, : deck.dealt])
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ Scheduler: TypeAlias = "str | distributed.Client | None"
 CONNECT_SECONDS = 4
 WAIT_SECONDS, ADAPTIVE_WAIT_SECONDS = 30, 600  # for a worker, when there is none
 _POLL_SECONDS = 0.002
-_LARGE_TEXT = 50_000
+_LARGE = 50_000
 # A task names only a built-in and plain data, so the scheduler needs neither this package nor our Python.
 _CALL = "__import__('importlib').import_module('solitaire_core.experiments.cluster').run_packed(*arguments)"
 _SAME_VERSIONS = "Install the same versions of Python and Solitaire Lab on every worker."
@@ -39,8 +39,8 @@ def build() -> str:
 
 
 @lru_cache(maxsize=8)
-def _text(packed: bytes) -> str:
-    return zlib.decompress(packed).decode()
+def _unpacked(packed: bytes) -> str | bytes:
+    return pickle.loads(zlib.decompress(packed))
 
 
 def run_packed(wanted: str, task: bytes, texts: list[bytes]) -> bytes:
@@ -49,8 +49,8 @@ def run_packed(wanted: str, task: bytes, texts: list[bytes]) -> bytes:
         raise InputError(f"A Dask worker runs {build()}, and this is {wanted}. {_SAME_VERSIONS}")
 
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, place: int) -> str:
-            return _text(texts[place])
+        def persistent_load(self, place: int) -> str | bytes:
+            return _unpacked(texts[place])
 
     return pickle.dumps(Unpickler(io.BytesIO(task)).load()())
 
@@ -62,7 +62,7 @@ class Cluster:
         if not hasattr(client, "nthreads"):
             raise InputError(f"The scheduler must be an address or a dask.distributed.Client, not {client!r}.")
         self.client, self._threads = client, 0
-        self._sent: dict[str, Any] = {}
+        self._sent: dict[str | bytes, Any] = {}
         usual = ADAPTIVE_WAIT_SECONDS if getattr(client.cluster, "_adaptive", None) else WAIT_SECONDS
         wait = os.environ.get("SOLITAIRE_WORKER_WAIT", str(usual))
         if not wait.isdecimal():
@@ -98,21 +98,21 @@ class Cluster:
                 "`dask worker ADDRESS`, or set SOLITAIRE_WORKER_WAIT to wait longer."
             )
 
-    def _sent_once(self, text: str) -> Any:
+    def _sent_once(self, text: str | bytes) -> Any:
         """As a task and not by `scatter`, so that it outlives the worker that holds it."""
         if text not in self._sent:
-            self._sent[text] = self.client.submit(bytes, zlib.compress(text.encode(), 1), pure=False)
+            self._sent[text] = self.client.submit(bytes, zlib.compress(pickle.dumps(text), 1), pure=False)
         return self._sent[text]
 
     def submit(self, task: Callable[[], Any]) -> Any:
-        """Long texts, such as a word list, travel apart from the tasks that use them."""
+        """Long texts, such as a word list or a weights file, travel apart from the tasks that use them."""
         import cloudpickle
 
         packed, texts = io.BytesIO(), []
 
         class Pickler(cloudpickle.Pickler):
             def persistent_id(self, value: object) -> int | None:
-                if not isinstance(value, str) or len(value) < _LARGE_TEXT:
+                if not isinstance(value, str | bytes) or len(value) < _LARGE:
                     return None
                 texts.append(value)
                 return len(texts) - 1

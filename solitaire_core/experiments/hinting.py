@@ -13,7 +13,7 @@ from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.playing.player import KNEW_SEEN, Player
 from solitaire_core.playing.players import player_for
 from solitaire_core.playing.position import Position
-from solitaire_core.stats.intervals import wilson
+from solitaire_core.stats.intervals import mean_interval, wilson
 from solitaire_core.strategies.sources import StrategyLike
 from solitaire_core.strategies.strategy import MOST_EFFORT
 
@@ -21,14 +21,24 @@ DEFAULT_SAMPLES = 5_000
 _COLUMNS = ["move", "win_chance", "ci_low", "ci_high", "samples", "strategy_choice", "knew"]
 
 
+def _by_play_outs(worths: np.ndarray, samples: int) -> tuple[float, ...]:
+    wins = int(np.sum(worths >= 1))
+    is_exact = len(worths) == 1 < samples  # with nothing unseen, one play-out is the whole truth
+    return wins / len(worths), *((float(wins),) * 2 if is_exact else wilson(wins, len(worths)))
+
+
+def _by_estimates(chances: np.ndarray) -> tuple[float, ...]:
+    mean, low, high, _ = mean_interval(chances, np.ones(len(chances)))
+    return tuple(np.nan_to_num([mean, low, high], nan=mean).clip(0, 1))
+
+
 def hints_for(player: Player, state: State, samples: int, seed: int) -> pd.DataFrame:
     samples, rows = whole_number("The number of samples", samples, 1, MOST_EFFORT), []
-    worths, own_move = player.rate_moves(state, samples, seed)
-    for move, worth in worths.items():
-        wins, (text, _) = int(np.sum(worth >= 1)), player.game.parts.drawing.narrate(state, move, None)
-        # With nothing unseen, one play-out is the whole truth.
-        limits = wilson(wins, len(worth)) if len(worth) > 1 or samples == 1 else (float(wins),) * 2
-        rows.append((text, wins / len(worth), *limits, len(worth), move == own_move, KNEW_SEEN))
+    ratings = player.rate_moves(state, samples, seed)
+    for move, worths in ratings.worths.items():
+        text, _ = player.game.parts.drawing.narrate(state, move, None)
+        chance = _by_estimates(worths) if ratings.are_chances else _by_play_outs(worths, samples)
+        rows.append((text, *chance, len(worths), move == ratings.own_move, KNEW_SEEN))
     table = pd.DataFrame(rows, columns=_COLUMNS)
     return table.sort_values("win_chance", ascending=False, kind="stable", ignore_index=True)
 

@@ -4,8 +4,8 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -33,9 +33,17 @@ class Threads:
     def result(self, future: Future[Any], seconds: float) -> Any:
         return future.result(seconds)
 
+    def awaited(self, future: Future[Result]) -> Result:
+        while not wait([future], _WAIT_SECONDS).done:
+            pass
+        return future.result()
+
     def cancel(self, futures: list[Future[Any]]) -> None:
         for future in futures:
             future.cancel()
+
+    def close(self) -> None:
+        self.executor.shutdown(wait=False, cancel_futures=True)
 
 
 @dataclass(frozen=True)
@@ -75,8 +83,5 @@ def open_pool(workers: int | None = None, scheduler: Scheduler = None) -> Iterat
         with open_cluster(scheduler) as cluster:
             yield Pool(cluster)
     else:
-        threads = Threads(workers)
-        try:
+        with closing(Threads(workers)) as threads:
             yield Pool(threads)
-        finally:
-            threads.executor.shutdown(wait=False, cancel_futures=True)

@@ -7,17 +7,21 @@ import pandas as pd
 
 from solitaire_core.engine.loops import Deal
 from solitaire_core.errors import InputError, counted, headline, one_of, whole_number
-from solitaire_core.experiments import hinting, solving
-from solitaire_core.experiments.simulation import Strategies, named_strategies
+from solitaire_core.experiments import hinting, judging, solving
+from solitaire_core.experiments.simulation import Strategies, named_strategies, one_strategy
 from solitaire_core.files import reading, writing
 from solitaire_core.games.base import Game, takes_a_game
 from solitaire_core.games.deal_files import DealsLike, one_deal
+from solitaire_core.playing.learned import Judge
 from solitaire_core.playing.own_player import naming_the_deal
 from solitaire_core.playing.player import KNEW_ALL, Player
 from solitaire_core.playing.players import player_for
 from solitaire_core.playing.record import Line, record, steps_of
+from solitaire_core.strategies.catalogue import LEARNED
+from solitaire_core.strategies.sources import StrategyLike
 from solitaire_core.viewer import html, text
 
+_GUESSES = 100  # at the cards that are about to show, for a smooth curve
 _NO_FATAL_MOVE = {
     solving.STOPPED: "It could still be won from here.",
     solving.UNDECIDED: "The solver could not tell where it was lost.",
@@ -75,13 +79,31 @@ class Replay:
         return next((number for number, moves in enumerate(steps) if len(set(moves)) > 1), None)
 
     def hints(
-        self, step: int, strategy: str | None = None, *, samples: int = hinting.DEFAULT_SAMPLES, seed: int = 0
+        self,
+        step: int,
+        strategy: str | None = None,
+        *,
+        samples: int = hinting.DEFAULT_SAMPLES,
+        seed: int = 0,
+        judge: StrategyLike = None,
     ) -> pd.DataFrame:
-        """The moves that could have been made as this step, by what had been seen until then."""
+        """The moves that could have been made as this step, by what had been seen until then.
+
+        The chances are those of the strategy that played, or of another one given as `judge`, such as "learned".
+        """
         lines = {line.name: line for line in self._lines}
         line = self._lines[0] if strategy is None else lines[one_of("strategy", strategy, lines)]
         before = line.steps[whole_number("The step", step, 1, len(line.steps)) - 1]
-        return hinting.hints_for(player_for(self.game, line.strategy), before.state, samples, seed)
+        playing_on = line.strategy if judge is None else one_strategy(self.game, judge)
+        return hinting.hints_for(player_for(self.game, playing_on), before.state, samples, seed)
+
+    def chances(self, judge: StrategyLike = LEARNED) -> pd.DataFrame:
+        """After each step, a learned player's estimate of its chance of winning from there."""
+        learned, tables = Judge(self.game, judging.learned_judge(self.game, judge)), {}
+        for line in self._lines:
+            states, rules = [step.state for step in line.steps], [step.rule for step in line.steps[1:]]
+            tables[line.name] = judging.judged(learned, states, rules, line.won, _GUESSES)
+        return pd.concat(tables, names=["strategy"]).reset_index("strategy").reset_index(drop=True)
 
     def save(self, path: reading.FilePath) -> None:
         """Write the viewer as one HTML file that needs no network."""

@@ -32,10 +32,15 @@ def is_file(text: FilePath) -> bool:
         return False
 
 
-def read_text(path: FilePath, limit_mb: int = 1) -> str:
-    """A text file's content with plain line ends and spaces, however it was saved."""
-    from bs4 import UnicodeDammit
+def opens_with(path: Path, opening: bytes) -> bool:
+    """False for what cannot be read twice, such as a pipe, or at all."""
+    if not (is_file(path) and os.access(path.expanduser(), os.R_OK)):
+        return False
+    with path.expanduser().open("rb") as file:
+        return file.read(len(opening)) == opening
 
+
+def read_bytes(path: FilePath, limit_mb: int) -> bytes:
     try:
         with Path(path).expanduser().open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > limit_mb * MEGABYTE
@@ -44,6 +49,14 @@ def read_text(path: FilePath, limit_mb: int = 1) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the file's name.") from None
     if too_large or len(data) > limit_mb * MEGABYTE:
         raise InputError(f"{path} is larger than {limit_mb:,} MB, the limit for such a file. Split it.")
+    return data
+
+
+def read_text(path: FilePath, limit_mb: int = 1) -> str:
+    """A text file's content with plain line ends and spaces, however it was saved."""
+    from bs4 import UnicodeDammit
+
+    data = read_bytes(path, limit_mb)
     text = UnicodeDammit(data or b"\n", user_encodings=[json.detect_encoding(data), "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not plain text. Save it as a UTF-8 text file.")

@@ -96,7 +96,15 @@ class Game(ABC):
     def catalogue(self) -> Catalogue:
         names, parts = (self.name, self.title, self.variant), self.parts
         return Catalogue(
-            *names, self.rules, self.language, self.weights, self.named, self.default_effort, parts.distance, parts.flaw
+            *names,
+            self.rules,
+            self.language,
+            self.weights,
+            self.named,
+            self.default_effort,
+            parts.distance,
+            parts.flaw,
+            parts.learner.rows if parts.learner else 0,
         )
 
     def opening(self, deal: Deal) -> State:

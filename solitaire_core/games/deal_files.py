@@ -26,28 +26,34 @@ def _fault(deck: Deck, cards: list[str]) -> str:
     if strangers := [card for card in cards if card not in deck.code_of]:
         return f"no such card: {_listed(strangers)}. Cards are written like {deck.cards[0]} and {deck.cards[-1]}"
     extra, missing = Counter(cards) - Counter(deck.cards), Counter(deck.cards) - Counter(cards)
-    faults = [f"{counted(len(cards), 'cards')}, not {len(deck.cards)}"] if len(cards) != len(deck.cards) else []
+    faults = [f"{counted(len(cards), 'cards')}, not {deck.dealt}"] if len(cards) != deck.dealt else []
     faults += [f"given twice or too often: {_listed(extra)}"] if extra else []
-    faults += [f"missing: {_listed(missing.elements())}"] if missing else []
-    return "; ".join(faults) + ". A deal is the whole deck, face-down cards too"
+    faults += [f"missing: {_listed(missing.elements())}"] if missing and not deck.left_out else []
+    what = f"the {deck.dealt} cards dealt from the {len(deck.cards)}" if deck.left_out else "the whole deck"
+    return "; ".join(faults) + f". A deal is {what}, face-down cards too"
+
+
+def _is_a_deal(deck: Deck, whole: list[str], cards: list[str]) -> bool:
+    """`whole` is the deck, sorted."""
+    if deck.left_out:
+        return len(cards) == deck.dealt and Counter(cards) <= Counter(whole)
+    return sorted(cards) == whole
 
 
 def _parse(game: Game, text: str, source: str) -> GivenDeals:
-    whole, code_of = sorted(game.deck.encode(game.deck.cards).tolist()), game.deck.code_of
-    codes = bytearray()
+    deck, whole, codes = game.deck, sorted(game.deck.cards), bytearray()
     try:
         for count, (line, cards) in enumerate(find_deals(game, text), 1):
-            deal = [code_of.get(card, -1) for card in cards]
-            if sorted(deal) != whole:
-                raise InputError(f"line {line}: {_fault(game.deck, cards)}.")
+            if not _is_a_deal(deck, whole, cards):
+                raise InputError(f"line {line}: {_fault(deck, cards)}.")
             if count > MOST_DEALS:
                 raise InputError(f"line {line}: over {MOST_DEALS:,} deals, which is the limit. Split the file.")
-            codes += bytes(deal)
+            codes += bytes(map(deck.code_of.__getitem__, cards))
     except InputError as error:
         raise InputError(f"{source}, {error}") from None
     if not codes:
         raise InputError(f"{source} holds no deal. Write one a line, cards in dealing order.")
-    return GivenDeals(np.frombuffer(codes, dtype=np.int8).reshape(-1, len(whole)))
+    return GivenDeals(np.frombuffer(codes, dtype=np.int8).reshape(-1, deck.dealt))
 
 
 def _is_path(given: object) -> bool:

@@ -66,7 +66,7 @@ def _with_lettered_ranks(cards: list[str]) -> list[str]:
 
 class _Reader:
     def __init__(self, game: Game, text: str) -> None:
-        self.forms, self.size, self.lines = game.parts.deal_forms.values(), len(game.deck.cards), _Lines(text)
+        self.forms, self.size, self.lines = game.parts.deal_forms.values(), game.deck.dealt, _Lines(text)
         self.example = f"Cards are written like {game.deck.cards[0]} and {game.deck.cards[-1]}"
         self.names = set(game.deck.cards)
         self.columns: list[int] = []
@@ -186,7 +186,7 @@ def _is_a_label(line: str) -> bool:
 
 def find_deals(game: Game, text: str) -> Iterator[tuple[int, list[str]]]:
     """Each deal's first line and its cards. They may be too few, or hold a stranger: the caller checks them."""
-    size, first_line = len(game.deck.cards), 0
+    size, first_line = game.deck.dealt, 0
     wrapped: list[str] = []
     for line, cards, is_whole in _Reader(game, text).pieces():
         if wrapped and is_whole and not set(cards) <= set(game.deck.cards):

@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from solitaire_core.engine.compiling import Record
 from solitaire_core.engine.editing import Editor
-from solitaire_core.engine.loops import Deal, State
+from solitaire_core.engine.learning import Recipe
+from solitaire_core.engine.loops import Deal, Plan, State
+from solitaire_core.engine.network import Network
 from solitaire_core.engine.tabulating import ROW, Aid, Tabulator
 from solitaire_core.strategies.catalogue import Variant
 from solitaire_core.strategies.rulebook import Rule
@@ -47,6 +50,17 @@ class Solver(NamedTuple):
     seconds_a_deal: float
     finds_best_score: bool = False  # of a lost deal too
     shorten: Callable[[State, Deal, list[int], int], list[int]] | None = None  # a winning line, within a budget
+
+
+class Learner(NamedTuple):
+    """The kernels of a player that plans by a network. Its `mind` is a record of settings and working space."""
+
+    rows: int  # of the network's table
+    mind: np.dtype
+    # Fills the first mind's `line` with the moves up to one that shows a card. With none, the game is over.
+    plan: Callable[[State, Network, np.ndarray], None]
+    play: Callable[[State, np.ndarray, Plan, Network, Record, np.ndarray, np.ndarray], int]
+    recipe: Recipe
 
 
 class Features(NamedTuple):
@@ -103,6 +117,7 @@ class Variation(NamedTuple):
     name: str
     before: dict[str, Any]
     change: dict[str, Any]
+    is_tuned_apart: bool = False  # a tuned strategy is then set against the one tuned for the game before the change
 
 
 def _settings_that_differ(ours: Variant, theirs: Variant) -> float:
@@ -116,6 +131,7 @@ class Parts(NamedTuple):
     solver: Solver | None = None
     features: Features | None = None
     editor: Editor | None = None  # for inventing rules
+    learner: Learner | None = None
     deal_forms: Mapping[str, DealForm] = {}
     published: Sequence[Published] = ()
     caveat: str = ""  # to print beside the published figures

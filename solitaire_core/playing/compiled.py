@@ -9,7 +9,7 @@ import numpy as np
 from solitaire_core.engine.choices import NO_MOVE, move_in, position_in
 from solitaire_core.engine.loops import Deal, Plan, State
 from solitaire_core.games.base import Game
-from solitaire_core.playing.player import KNEW_SEEN, KNEW_TABLE, Decision, Played, Player, Ratings, key_of
+from solitaire_core.playing.player import KNEW_SEEN, KNEW_TABLE, Decision, Played, Player, Ratings, as_bytes, key_of
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Order, Strategy
 
@@ -70,8 +70,7 @@ class CompiledPlayer(Player):
         self, state: State, moves: list[int], samples: int, seed: int, cut: float = 0
     ) -> dict[int, np.ndarray]:
         """The worth of each move's play-outs, but for moves that fell `cut` standard errors behind."""
-        seen = b"".join(state[field].tobytes() for field in state.dtype.names)
-        key = key_of(seen + f"look-ahead {seed}".encode())
+        key = key_of(as_bytes(state) + f"look-ahead {seed}".encode())
         states, deal = self.engine.new_states(3), np.zeros(128, dtype=np.int8)
         states[0] = state
         alive, worths = np.array(moves, dtype=np.int64), np.zeros((len(moves), samples))

@@ -28,12 +28,18 @@ class Decision(NamedTuple):
 class Ratings(NamedTuple):
     worths: dict[int, np.ndarray]  # for each move, a sample of what follows it; 1 or more is a win
     own_move: int
+    are_chances: bool = False  # each worth is instead an estimate of the chance of a win
 
 
 class Played(NamedTuple):
     moves: np.ndarray  # of one game after another
     lengths: np.ndarray
     scores: np.ndarray
+
+
+def as_bytes(state: State) -> bytes:
+    """Field by field, since the padding between them may hold anything."""
+    return b"".join(state[field].tobytes() for field in state.dtype.names)
 
 
 def key_of(seen: bytes) -> int:

@@ -3,8 +3,10 @@
 from solitaire_core.games.base import Game
 from solitaire_core.playing import own_player
 from solitaire_core.playing.compiled import CompiledPlayer, ListPlayer, WeightsPlayer
+from solitaire_core.playing.learned import LearnedPlayer
 from solitaire_core.playing.lookahead import LookAhead
 from solitaire_core.playing.player import Player
+from solitaire_core.strategies.learned import Learned
 from solitaire_core.strategies.strategy import LookingAhead, Strategy, Weighting
 
 
@@ -15,6 +17,7 @@ def _compiled(game: Game, strategy: Strategy) -> CompiledPlayer:
 def player_for(game: Game, strategy: Strategy) -> Player:
     if isinstance(strategy, own_player.Player):
         return own_player.FunctionPlayer(game, strategy)
-    if isinstance(strategy, LookingAhead):
-        return LookAhead(_compiled(game, strategy.base), strategy)
-    return _compiled(game, strategy)
+    base = strategy.base if isinstance(strategy, LookingAhead) else strategy
+    if isinstance(base, Learned):
+        return LearnedPlayer(game, strategy, base)
+    return LookAhead(_compiled(game, base), strategy) if strategy.effort else _compiled(game, strategy)

@@ -22,13 +22,13 @@ _WHERE_THE_REST_IS = (
 
 
 def _png(figure: Figure) -> bytes:
-    from solitaire_core.report import plots  # with seaborn, it takes a second to import
+    from solitaire_core.report import canvas, plots  # with seaborn, it takes a second to import
 
-    token, png = plots.new_figure.set(plots.Figure), io.BytesIO()
+    token, png = canvas.new_figure.set(canvas.Figure), io.BytesIO()
     try:
         figure.draw(plots).figure.savefig(png, format="png", dpi=110, metadata={"Software": None})
     finally:
-        plots.new_figure.reset(token)
+        canvas.new_figure.reset(token)
     return png.getvalue()
 
 

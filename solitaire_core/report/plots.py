@@ -1,31 +1,32 @@
 """Plots. Each takes a DataFrame that the package returned, draws on `ax` or a new one, and returns it."""
 
-from collections.abc import Callable, Iterable
-from contextvars import ContextVar
+from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
-from matplotlib import pyplot
 from matplotlib.axes import Axes
 from matplotlib.colors import SymLogNorm
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
-from solitaire_core.errors import InputError, shorten
-from solitaire_core.report.words import percent
+from solitaire_core.errors import InputError
+from solitaire_core.report.canvas import GREY, PALETTE, axes, level, plain
+from solitaire_core.report.chance_plots import calibration, chances, learning
 from solitaire_core.stats.figures import WITHIN_NOISE
 from solitaire_core.stats.objectives import MEAN_SCORE, Objective, Return, Stake, objective_named
 from solitaire_core.stats.runs import need, score_counts
 
 __all__ = [
     "bankroll",
+    "calibration",
+    "chances",
     "differences",
     "effort",
     "firing",
+    "learning",
     "lengths",
     "positions",
     "progress",
@@ -36,29 +37,8 @@ __all__ = [
     "win_rates",
 ]
 
-PALETTE = sns.color_palette("colorblind")
-# A report swaps in plain figures: going through pyplot would change whether a notebook shows its own plots.
-new_figure: ContextVar[Callable[..., Figure]] = ContextVar("new_figure", default=pyplot.figure)
-_GREY = "0.6"
 _RINGED = {"s": 80, "facecolors": "none", "edgecolors": PALETTE[3], "zorder": 4}
 _CHANGE = ["difference", "ci_low", "ci_high", "verdict"]
-
-
-def _axes(ax: Axes | None, rows: int = 0, width: float = 7.5) -> Axes:
-    if ax is not None:
-        return ax
-    height = 1.1 + (0.42 if rows < 8 else 0.23) * rows if rows else 3.6
-    with sns.axes_style("whitegrid"):
-        return new_figure.get()(figsize=(width, height), layout="constrained").subplots()
-
-
-def _level(table: pd.DataFrame) -> str:
-    return percent(table["confidence"].iloc[0] if "confidence" in table else None)
-
-
-def _plain(texts: Iterable[object]) -> list[str]:
-    """Users' names as labels: two dollar signs would start a formula."""
-    return ["\n".join(shorten(line, 60) for line in str(text).split("\n")).replace("$", r"\$") for text in texts]
 
 
 def _objective(table: pd.DataFrame, otherwise: str = "win_rate") -> Objective:
@@ -74,10 +54,10 @@ def _intervals(
     ax: Axes, labels: Iterable[object], values: ArrayLike, low: ArrayLike, high: ArrayLike, clear: ArrayLike = True
 ) -> None:
     places = np.arange(np.size(values))
-    colours = [PALETTE[0] if is_clear else _GREY for is_clear in np.broadcast_to(clear, places.shape)]
+    colours = [PALETTE[0] if is_clear else GREY for is_clear in np.broadcast_to(clear, places.shape)]
     ax.hlines(places, np.asarray(low, dtype=float), np.asarray(high, dtype=float), colors=colours, linewidth=2)
     ax.scatter(values, places, color=colours, zorder=3, s=24)
-    ax.set_yticks(places, _plain(labels))
+    ax.set_yticks(places, plain(labels))
     ax.set_ylim(len(places) - 0.4, -0.7)
 
 
@@ -89,7 +69,7 @@ def _captions(ax: Axes, values: Iterable[float], captions: Iterable[str]) -> Non
 def win_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `win_rates`. Where the players knew different things, each label says what."""
     need(rates, ["strategy", "win_rate", "ci_low", "ci_high"], "win_rates")
-    ax = _axes(ax, len(rates))
+    ax = axes(ax, len(rates))
     labels = rates["strategy"].astype(str)
     if "knew" in rates and rates["knew"].nunique() > 1:
         labels = labels + "\nknew " + rates["knew"].astype(str)
@@ -98,7 +78,7 @@ def win_rates(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     _captions(ax, rates["win_rate"], captions)
     ax.margins(x=0.12)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_xlabel(f"Win rate, with {_level(rates)} interval")
+    ax.set_xlabel(f"Win rate, with {level(rates)} interval")
     return ax
 
 
@@ -108,13 +88,13 @@ def _changes(ax: Axes, labels: Iterable[object], table: pd.DataFrame, objective:
     )
     _intervals(ax, labels, values, low, high, clear=table["verdict"] != WITHIN_NOISE)
     ax.axvline(0, color="0.2", linewidth=1)
-    ax.set_xlabel(f"{what.format(objective.difference_label)}\n{_level(table)} intervals; grey is within noise")
+    ax.set_xlabel(f"{what.format(objective.difference_label)}\n{level(table)} intervals; grey is within noise")
 
 
 def differences(comparison: pd.DataFrame, ax: Axes | None = None, objective: str = "win_rate") -> Axes:
     """From `compare`. The table says which objective it is of; `objective` is for one that does not."""
     need(comparison, ["strategy", "baseline", *_CHANGE], "compare")
-    ax = _axes(ax, len(comparison) + 1)
+    ax = axes(ax, len(comparison) + 1)
     labels = comparison["strategy"].astype(str) + "\n− " + comparison["baseline"].astype(str)
     _changes(ax, labels, comparison, _objective(comparison, objective), "Paired difference in {}")
     return ax
@@ -122,8 +102,8 @@ def differences(comparison: pd.DataFrame, ax: Axes | None = None, objective: str
 
 def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> Axes:
     """The histogram of scores, from `simulate`."""
-    counts, ax = score_counts(runs), _axes(ax)
-    counts["strategy"] = _plain(counts["strategy"])
+    counts, ax = score_counts(runs), axes(ax)
+    counts["strategy"] = plain(counts["strategy"])
     sns.histplot(
         counts, x="score", weights="games", hue="strategy", discrete=True, stat="probability", common_norm=False,
         element="step", alpha=0.15, palette=sns.color_palette("colorblind", counts["strategy"].nunique()), ax=ax,
@@ -137,7 +117,7 @@ def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> 
 def _invention(trials: pd.DataFrame, ax: Axes) -> Axes:
     measure, millions = _objective(trials), trials["games"].cumsum() / 1e6
     ax.plot(millions, trials["value"], color="0.75", linewidth=1)
-    marks = {"within its length": (trials["finished"], PALETTE[0]), "too long as yet": (~trials["finished"], _GREY)}
+    marks = {"within its length": (trials["finished"], PALETTE[0]), "too long as yet": (~trials["finished"], GREY)}
     for label, (rows, colour) in marks.items():
         if rows.any():
             named = "a trial" if trials["finished"].all() else label
@@ -153,11 +133,11 @@ def _invention(trials: pd.DataFrame, ax: Axes) -> Axes:
 def lengths(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From a search's `tables["lengths"]`, which the section `lengths` makes."""
     need(rates, ["rules", "objective"], "search(..., sections=['lengths']).tables['lengths']")
-    ax, measure = _axes(ax), _objective(rates)
+    ax, measure = axes(ax), _objective(rates)
     values, low, high = (rates[column].astype(float) for column in measure.columns)
     unit = " in dollars" * isinstance(measure, Return)
     ax.errorbar(rates["rules"], values, [values - low, high - values], marker="o", markersize=4, color=PALETTE[0])
-    ax.set(xlabel="Rules in the list", ylabel=f"{measure.label.capitalize()}{unit}, with {_level(rates)} interval")
+    ax.set(xlabel="Rules in the list", ylabel=f"{measure.label.capitalize()}{unit}, with {level(rates)} interval")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     if measure.is_a_share:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -168,11 +148,11 @@ def progress(trials: pd.DataFrame, ax: Axes | None = None, objective: str = "win
     """From a search's `tables["trials"]`. The worst of the dropped trials lie outside the frame."""
     need(trials, ["trial", "finished", "value"], "search(...).tables['trials']")
     if "rules" in trials:
-        return _invention(trials, _axes(ax))
+        return _invention(trials, axes(ax))
     is_own = "games" not in trials  # a user's own study, whose values may be of anything
     measure = MEAN_SCORE if is_own else _objective(trials, objective)
     maximize = trials["maximize"].iloc[0] if "maximize" in trials else maximize
-    ax, finished, dropped = _axes(ax), trials[trials["finished"]], trials[~trials["finished"]]
+    ax, finished, dropped = axes(ax), trials[trials["finished"]], trials[~trials["finished"]]
     best = finished["value"].cummax() if maximize else finished["value"].cummin()
     marks: dict[str, tuple[pd.DataFrame, dict[str, Any]]] = {
         "dropped early (a rough estimate)": (dropped, {"s": 6, "color": "0.75", "linewidth": 0}),
@@ -200,7 +180,7 @@ def returns(rates: pd.DataFrame, ax: Axes | None = None, stake: float | None = N
     need(rates, ["strategy"], "win_rates")
     if not (name := next((column for column in rates if str(column).endswith("_return")), None)):
         raise InputError("These rates have no return: they are not of a game that is played for money.")
-    measure, ax = _objective(pd.DataFrame(), name), _axes(ax, len(rates))
+    measure, ax = _objective(pd.DataFrame(), name), axes(ax, len(rates))
     values, low, high = (rates[column] for column in measure.columns)
     _intervals(ax, rates["strategy"], values, low, high)
     _captions(ax, values, values.map(r"\${:.2f}".format))
@@ -208,7 +188,7 @@ def returns(rates: pd.DataFrame, ax: Axes | None = None, stake: float | None = N
         ax.axvline(stake, color="0.2", linewidth=1)
     ax.margins(x=0.12)
     ax.set_xlabel(
-        f"{measure.label} in dollars, with {_level(rates)} interval" + "; the line is the stake" * (stake is not None)
+        f"{measure.label} in dollars, with {level(rates)} interval" + "; the line is the stake" * (stake is not None)
     )
     return ax
 
@@ -216,12 +196,12 @@ def returns(rates: pd.DataFrame, ax: Axes | None = None, stake: float | None = N
 def bankroll(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `bankroll`: the chance of being ahead, by the number of games played."""
     need(table, ["strategy", "played", "chance_ahead", "ci_low", "ci_high"], "bankroll")
-    ax = _axes(ax)
+    ax = axes(ax)
     for colour, (name, rows) in zip(cycle(PALETTE), table.groupby("strategy", sort=False), strict=False):
-        ax.plot(rows["played"], rows["chance_ahead"], color=colour, label=_plain([name])[0])
+        ax.plot(rows["played"], rows["chance_ahead"], color=colour, label=plain([name])[0])
         ax.fill_between(rows["played"], rows["ci_low"], rows["ci_high"], color=colour, alpha=0.2, linewidth=0)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlabel="Games played", ylabel=f"Chance of being ahead, with {_level(table)} interval")
+    ax.set(xlabel="Games played", ylabel=f"Chance of being ahead, with {level(table)} interval")
     ax.legend(loc="lower right")
     return ax
 
@@ -230,15 +210,15 @@ def firing(fired: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `firing`; a `strategy` column sets several side by side."""
     need(fired, ["rule", "moves_a_game"], "firing")
     fired = fired.sort_values("moves_a_game", ascending=False, kind="stable")
-    ax, by = _axes(ax, fired["rule"].nunique() + 2), {}
+    ax, by = axes(ax, fired["rule"].nunique() + 2), {}
     if "strategy" in fired:
-        names = _plain(fired.sort_index()["strategy"].unique())
+        names = plain(fired.sort_index()["strategy"].unique())
         by = {
-            "hue": _plain(fired["strategy"]),
+            "hue": plain(fired["strategy"]),
             "hue_order": names,
             "palette": sns.color_palette("colorblind", len(names)),
         }
-    sns.barplot(x=fired["moves_a_game"].to_numpy(), y=_plain(fired["rule"]), errorbar=None, orient="h", ax=ax, **by)
+    sns.barplot(x=fired["moves_a_game"].to_numpy(), y=plain(fired["rule"]), errorbar=None, orient="h", ax=ax, **by)
     ax.set_xscale("symlog", linthresh=0.1)
     ax.xaxis.set_major_formatter("{x:g}")
     ax.set(xlabel="Moves a game (logarithmic above 0.1)", ylabel="")
@@ -248,7 +228,7 @@ def firing(fired: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def rule_worth(worth: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `rule_worth`."""
     need(worth, ["rule", "moves_a_game", *_CHANGE], "rule_worth")
-    ax = _axes(ax, len(worth) + 1)
+    ax = axes(ax, len(worth) + 1)
     ax.set_xscale("symlog", linthresh=0.1)
     _changes(ax, worth["rule"], worth, _objective(worth), "Change in {} without the rule (logarithmic beyond 0.1)")
     ax.xaxis.set_major_formatter("{x:g}")
@@ -265,14 +245,14 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
     objective = _objective(effects)
     clear = effects.assign(shown=objective.scale * effects["difference"].where(effects["verdict"] != WITHIN_NOISE, 0))
     grid = clear.pivot(index="rule", columns="moved_to", values="shown").loc[rules]
-    ax, limit = _axes(ax, len(rules) + 2, width=8.5), max(float(clear["shown"].abs().max()), 0.2)
+    ax, limit = axes(ax, len(rules) + 2, width=8.5), max(float(clear["shown"].abs().max()), 0.2)
     bar = {"label": f"Change in {objective.difference_label}", "format": "{x:g}"}
     sns.heatmap(
         grid,
         cmap="vlag_r",
         norm=SymLogNorm(0.1, vmin=-limit, vmax=limit),
         xticklabels=True,
-        yticklabels=_plain(rules),
+        yticklabels=plain(rules),
         cbar_kws=bar,
         ax=ax,
     )
@@ -287,7 +267,7 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def stranded(cards: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `stranded_cards`; a `strategy` column sets several side by side."""
     need(cards, ["card", "share", "ci_low", "ci_high"], "stranded_cards")
-    ax, order = _axes(ax, width=9), list(cards["card"].unique())
+    ax, order = axes(ax, width=9), list(cards["card"].unique())
     groups = list(cards.groupby("strategy", sort=False)) if "strategy" in cards else [(None, cards)]
     for i, (name, rows) in enumerate(groups):
         places = rows["card"].map(order.index) + 0.8 * (i + 0.5) / len(groups) - 0.4
@@ -298,7 +278,7 @@ def stranded(cards: pd.DataFrame, ax: Axes | None = None) -> Axes:
             0.8 / len(groups),
             yerr=errors,
             color=PALETTE[i % 10],
-            label=name and _plain([name])[0],
+            label=name and plain([name])[0],
         )
     ax.set_xticks(range(len(order)), order)
     ax.grid(False, axis="x")
@@ -312,15 +292,15 @@ def stranded(cards: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def effort(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """From `win_rates`, with a column `effort` that is 0 for the strategy without look-ahead."""
     need(rates, ["effort", "win_rate", "ci_low", "ci_high"], "win_rates")
-    ax, plain, looking = _axes(ax), rates[rates["effort"] == 0], rates[rates["effort"] > 0]
-    for row in plain.itertuples():
-        ax.axhspan(row.ci_low, row.ci_high, color=_GREY, alpha=0.25, linewidth=0)
+    ax, without, looking = axes(ax), rates[rates["effort"] == 0], rates[rates["effort"] > 0]
+    for row in without.itertuples():
+        ax.axhspan(row.ci_low, row.ci_high, color=GREY, alpha=0.25, linewidth=0)
         ax.axhline(row.win_rate, color="0.4", label="without look-ahead")
     errors = [looking["win_rate"] - looking["ci_low"], looking["ci_high"] - looking["win_rate"]]
     ax.errorbar(
         looking["effort"], looking["win_rate"], errors, marker="o", capsize=3, color=PALETTE[0], label="with look-ahead"
     )
-    ax.set(xscale="log", xlabel="Effort (samples for each choice)", ylabel=f"Win rate, with {_level(rates)} interval")
+    ax.set(xscale="log", xlabel="Effort (samples for each choice)", ylabel=f"Win rate, with {level(rates)} interval")
     ax.set_xticks(looking["effort"], looking["effort"].map("{:,}".format))
     ax.xaxis.set_minor_locator(NullLocator())
     ax.yaxis.set_major_formatter(PercentFormatter(1))

@@ -8,7 +8,7 @@ import pandas as pd
 from solitaire_core.errors import InputError, unknown
 from solitaire_core.stats.intervals import CONFIDENCE, holm, mean_interval, wilson
 from solitaire_core.stats.objectives import WIN_RATE, Objective
-from solitaire_core.stats.runs import by_strategy, counts_of, gained_and_lost, paired
+from solitaire_core.stats.runs import by_strategy, counts_of, gained_and_lost, need, paired
 
 WITHIN_NOISE = "within noise"
 
@@ -81,3 +81,13 @@ def reversed_pairs(differences: pd.DataFrame) -> pd.DataFrame:
     swapped = differences.rename(columns=pairs | {b: a for a, b in pairs.items()})[list(differences)]
     negated = {column: 0 - swapped[column] for column in ("difference", "ci_low", "ci_high")}
     return with_verdicts(swapped.assign(**negated))
+
+
+def calibration_of(steps: pd.DataFrame) -> pd.DataFrame:
+    """The win rate in each tenth of the estimated chances. A game counts once in a tenth, where it first gets there."""
+    need(steps, ["deal", "chance", "won"], "chances")
+    open_steps = steps[(steps["chance"] > 0) & (steps["chance"] < 1)]
+    firsts = open_steps.assign(band=open_steps["chance"] // 0.1).drop_duplicates(["deal", "band"])
+    bands = firsts.groupby("band").agg(chance=("chance", "mean"), games=("won", "size"), wins=("won", "sum"))
+    limits = pd.DataFrame(map(wilson, bands["wins"], bands["games"]), bands.index, ["ci_low", "ci_high"])
+    return bands.assign(win_rate=bands["wins"] / bands["games"]).join(limits).reset_index(drop=True)

@@ -15,6 +15,8 @@ from solitaire_core.strategies.rulebook import Rule, Weight
 
 Variant = dict[str, int | str | bool]  # the settings that tell a game from another of its kind
 
+TUNED, LEARNED = "tuned", "learned"
+
 
 @cache
 def _shipped_winners(game: str) -> dict[Path, Variant]:
@@ -34,6 +36,7 @@ class Catalogue:
     default_effort: int
     distance: Callable[[Variant, Variant], float]  # how unlike two variants are
     flaw: Callable[[Sequence[Rule]], str]  # why a list can never finish a game, if that is so
+    learned_rows: int  # of a learned player's table; 0 if the game has no such player
 
     def check_own(self, own_rules: Sequence[Rule]) -> None:
         for rule in own_rules:
@@ -77,4 +80,10 @@ class Catalogue:
 
     @property
     def strategy_names(self) -> list[str]:
-        return [*self.named, *self.winners]
+        return [*self.named, *self.winners, *[LEARNED] * self.learned_file.is_file()]
+
+    @property
+    def learned_file(self) -> Path:
+        """Where this variant's shipped weights are, if it has any."""
+        name = "-".join(map(str, [self.game, *self.variant.values()]))
+        return reading.shipped("studies") / LEARNED / f"{name}.npz"

@@ -10,7 +10,8 @@ from typing import Any
 
 from solitaire_core.errors import InputError, plain_name, shorten, supply_rules
 from solitaire_core.files import reading
-from solitaire_core.strategies.catalogue import Catalogue
+from solitaire_core.strategies.catalogue import LEARNED, Catalogue
+from solitaire_core.strategies.learned import is_a_weights_file, read_learned, shipped_learned
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.strategy import Strategy
 from solitaire_core.strategies.text import parse_lines, parse_listing
@@ -62,6 +63,8 @@ def _with_any_look_ahead(catalogue: Catalogue, text: str, parse: Callable[[Catal
 
 
 def _read_file(catalogue: Catalogue, path: Path, name: str) -> Strategy:
+    if is_a_weights_file(path):
+        return read_learned(catalogue, path, name)
     text = reading.read_text(path)
     stored = reading.parse_table(text, path, "JSON") if text.lstrip().startswith("{") else {}
     try:
@@ -77,9 +80,11 @@ def _from_text(catalogue: Catalogue, text: str) -> Strategy:
         return parse_lines(catalogue, reading.tidy(text))
     if (name := plain_name(text)) in catalogue.named:
         return replace(parse_listing(catalogue, catalogue.named[name]), name=name)
+    if name == LEARNED and not catalogue.find(name):  # a rule of the user's may have had the name first
+        return shipped_learned(catalogue)
     if name in catalogue.winners:
         return _read_file(catalogue, catalogue.winners[name], name)
-    looks_like_a_file = re.search(r"[/\\]|\.(json|txt|toml|csv|tsv)$", text, re.IGNORECASE)
+    looks_like_a_file = re.search(r"[/\\]|\.(json|txt|toml|csv|tsv|npz)$", text, re.IGNORECASE)
     if looks_like_a_file or (not text.isdigit() and reading.is_file(text)):
         return _read_file(catalogue, Path(text), text)
     return parse_listing(catalogue, text)
@@ -98,6 +103,7 @@ def parse_strategy(catalogue: Catalogue, given: StrategyLike) -> Strategy:
     if isinstance(given, Strategy):
         if given.weights or given.rules:
             parse_listing(catalogue, dict(given.weights) or given.rules)  # refuses another game's
+        given.check_fits(catalogue.game, catalogue.variant)
         return given
     if callable(given):
         raise InputError("This is a plain function. Wrap it as sc.Player(function), or mark a rule with @sc.rule.")

@@ -1,7 +1,7 @@
 """A strategy is a value that says how to play. `playing.players` turns one into a player."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Self
@@ -49,6 +49,9 @@ class Strategy(_Traits, ABC):
         """Text that differs whenever the play might."""
         return str(self) + "".join(f" [{name} {code}]" for name, code in self.fingerprints.items())
 
+    def check_fits(self, game: str, variant: Mapping[str, object]) -> None:
+        """Refuse a game that it cannot play. Rules and weights are checked by reading them."""
+
     def noting(self, *notes: str) -> Self:
         return replace(self, note=" ".join(note for note in (*notes, self.note) if note))
 
@@ -87,7 +90,7 @@ class Weighting(Strategy):
 
 @dataclass(frozen=True, repr=False)
 class LookingAhead(Strategy):
-    """Each move is played out by `base` on guesses at the unseen cards."""
+    """`base`, with its choices tried on guesses at the unseen cards."""
 
     base: Strategy
     effort: int
@@ -103,6 +106,13 @@ class LookingAhead(Strategy):
     @property
     def label(self) -> str:
         return f"{self.name or self.base} + look-ahead {self.effort}"
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        return self.base.fingerprints
+
+    def check_fits(self, game: str, variant: Mapping[str, object]) -> None:
+        self.base.check_fits(game, variant)
 
     def with_rules(self, rules: Iterable[Rule]) -> Strategy:
         return Order(tuple(rules)).looking_ahead(self.effort, self.seed)

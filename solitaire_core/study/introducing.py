@@ -10,6 +10,7 @@ from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Heading, Paragraph, Table
 from solitaire_core.report.results import Results
 from solitaire_core.strategies.language import SENTENCE
+from solitaire_core.strategies.learned import NETWORK
 from solitaire_core.strategies.strategy import FUNCTION
 from solitaire_core.study.folder import STRATEGY_FILE
 
@@ -17,11 +18,15 @@ _OWN_RULE = "Your own rule."
 _LONGEST_TYPED = 200  # characters of a strategy in a command
 
 
+def _is_learned(definition: str) -> bool:
+    return f" [{NETWORK} " in definition
+
+
 def _parts(definition: str) -> tuple[list[str], str]:
     """A strategy's rules or weights, and its look-ahead's effort."""
-    if definition.startswith(FUNCTION):
-        return [], ""
     listing, _, looking = re.sub(r" \[\S+ [\w-]+\]", "", definition).partition(" +lookahead=")
+    if definition.startswith(FUNCTION) or _is_learned(definition):
+        return [], looking.partition(" ")[0]
     is_spelt_out = ", " in listing or re.fullmatch(SENTENCE, listing)
     return listing.split(", " if is_spelt_out else None), looking.partition(" ")[0]
 
@@ -38,7 +43,12 @@ def strategies(kind: type[Game], definitions: Mapping[str, str], about: Mapping[
         text = about.get(plain) or kind.about.get(plain, "")
         if definition.startswith(FUNCTION):
             text = f"Your own {definition.partition(' [')[0]}, which is given what a player sees."
-        if effort:
+        if _is_learned(definition):
+            text += " It plans through the cards that it knows, to the position that its trained network values most."
+            text += f" It looks ahead, at effort {effort}: its best lines are averaged over what may show." * bool(
+                effort
+            )
+        elif effort:
             text += f" It looks ahead: each move is played out on up to {effort} guesses at the unseen cards."
         rows.append((name, text.strip(), (", " if " " in "".join(listing) else " ").join(listing)))
     yield Heading("The game and the strategies")
@@ -79,7 +89,8 @@ def replay_command(results: Results, deal: int | str, names: Iterable[str]) -> s
     definitions = {row["strategy"]: row["definition"] for row in results.rows("win_rates")}
     for name in names:
         is_too_long = name == facts["best"] and len(definitions[name]) > _LONGEST_TYPED
-        command += ["--strategy", name if name in kind.named else STRATEGY_FILE if is_too_long else definitions[name]]
+        typed = definitions[name].partition(f" [{NETWORK} ")[0]
+        command += ["--strategy", name if name in kind.named else STRATEGY_FILE if is_too_long else typed]
     uses_own = any(word in facts["own_descriptions"] for name in names for word in _parts(definitions[name])[0])
     # Double quotes work in Windows' shells too.
     quoted = [f'"{word}"' if re.fullmatch(r"[\w .,=+-]* [\w .,=+-]*", word) else shlex.quote(word) for word in command]

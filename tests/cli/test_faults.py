@@ -34,7 +34,7 @@ def test_a_damaged_word_index_is_built_again(damage, tmp_path, monkeypatch):
     monkeypatch.setenv("SOLITAIRE_CACHE_DIR", str(tmp_path))
     words = sc.Quiddler(wordlist=CASES / "inputs" / "words.txt").wordlist
     expected = index._numbers(words).tolist()
-    (stored,) = tmp_path.glob("word-index/*")
+    (stored,) = tmp_path.glob("word-sets/*")
     whole = stored.read_bytes()
     stored.write_bytes(damage(whole))
     assert (index._numbers(words).tolist(), stored.read_bytes()) == (expected, whole)

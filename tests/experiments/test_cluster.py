@@ -46,6 +46,12 @@ def test_own_rules_and_word_lists_give_the_local_results(client, tmp_path):
         assert tasks_done(client) > before
 
 
+def test_a_learned_player_gives_the_local_results(client):
+    assert sc.simulate(sc.Klondike(), "learned", 400, scheduler=client).equals(
+        sc.simulate(sc.Klondike(), "learned", 400)
+    )
+
+
 def test_a_search_gives_the_local_result(client):
     assert (
         sc.search(GAME, 6, scheduler=client, **SMALL)

@@ -12,9 +12,9 @@ from solitaire_core.engine.choices import NO_MOVE
 from solitaire_core.games.registry import GAMES, stored_game
 
 
-@pytest.fixture(params=GAMES.values(), ids=GAMES)
+@pytest.fixture(params=[*(kind() for kind in GAMES.values()), sc.Quiddler(official=True)], ids=str)
 def game(request):
-    return request.param()
+    return request.param
 
 
 def deals(game, count):

@@ -1,8 +1,11 @@
 """Every legal Klondike move, tried with no pruning at all. Only small positions finish."""
 
+from functools import cache
+
 from oracles.klondike import RANKS, fits, rank
 
 
+@cache
 def _takes(column, card):
     hidden, run = column
     return fits(card, run[-1]) if run else not hidden and rank(card) == 13
@@ -17,7 +20,7 @@ def _laid(columns, cards):
     return [_put(columns, j, (c[0], c[1] + cards)) for j, c in enumerate(columns) if _takes(c, cards[0])]
 
 
-def _after(position, draw):
+def after(position, draw):
     columns, up, waste, stock, flips = position
 
     def raised(card):
@@ -53,5 +56,5 @@ def winnable(position, draw, limit):
         key = (*sorted(columns), *rest)
         if key not in seen:
             seen.add(key)
-            waiting += sorted(_after(position, draw), key=lambda each: sum(each[1]))
+            waiting += sorted(after(position, draw), key=lambda each: sum(each[1]))
     return None if waiting else False

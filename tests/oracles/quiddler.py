@@ -21,15 +21,15 @@ def spells(word, cards):
     return any(word.startswith(c) and spells(word[len(c) :], cards[:i] + cards[i + 1 :]) for i, c in enumerate(cards))
 
 
-def plays(hand, anagrams):
-    subsets = {subset for size in range(1, len(hand) + 1) for subset in combinations(sorted(hand), size)}
+def plays(hand, anagrams, fewest=1):
+    subsets = {subset for size in range(fewest, len(hand) + 1) for subset in combinations(sorted(hand), size)}
     return [s for s in sorted(subsets) if any(spells(w, s) for w in anagrams.get("".join(sorted("".join(s))), ()))]
 
 
-def play(cards, hand_size, strategy, anagrams):
+def play(cards, hand_size, strategy, anagrams, fewest=1):
     """The plays made, and the cards left."""
     left, made = list(cards), []
-    while options := plays(left[:hand_size], anagrams):
+    while options := plays(left[:hand_size], anagrams, fewest):
         made.append(max(options, key=VALUES[strategy]))
         for card in made[-1]:
             left.remove(card)

@@ -1,15 +1,17 @@
 """Swap two cards that are still unseen, and every move must be the same until one of them shows."""
 
 import random
+from functools import partial
 
 import pytest
-from support import facts, shuffled, turns
+from support import facts, turns
 
 import solitaire_core as sc
 from solitaire_core.games.klondike.mechanics import place_in_deal
 from solitaire_core.playing.player import Decision
 
 GAMES = [sc.Klondike(3, 3), sc.Klondike(3, "unlimited"), sc.Klondike(1, "unlimited"), sc.AcesUp(), sc.Quiddler()]
+GAMES += [sc.Quiddler(official=True)]
 
 
 def unseen_places(game, state):
@@ -21,7 +23,8 @@ def unseen_places(game, state):
 
 def is_honest(game, play, deals):
     for seed in range(deals):
-        rng, deal = random.Random(seed), game.deck.encode(shuffled(game, seed))
+        rng = random.Random(seed)
+        deal = game.deck.encode(rng.sample(game.deck.cards, len(game.deck.cards)))  # any cards left out come last
         played = [(set(unseen_places(game, state)), state.tobytes(), made.move) for state, made in play(deal)]
         pair = rng.sample(sorted(rng.choice([unseen for unseen, _, _ in played if len(unseen) > 1])), 2)
         swapped = deal.copy()
@@ -54,8 +57,8 @@ def test_every_condition_is_honest(game):
 
 @pytest.mark.parametrize("game", GAMES, ids=str)
 def test_look_ahead_is_honest(game):
-    strategy = game.strategy("tuned", lookahead=20)
-    assert is_honest(game, lambda deal: turns(game, strategy, deal), 20)
+    for name in {"tuned", "learned"} & set(game.strategy_names()):
+        assert is_honest(game, partial(turns, game, game.strategy(name, lookahead=20)), 20)
 
 
 @pytest.mark.parametrize("game", GAMES, ids=str)

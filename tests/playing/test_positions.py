@@ -9,7 +9,7 @@ from support import SMALL, run
 
 import solitaire_core as sc
 
-GAMES = [sc.Klondike(3, 3), sc.Klondike(1, "unlimited"), sc.AcesUp(), sc.Quiddler()]
+GAMES = [sc.Klondike(3, 3), sc.Klondike(1, "unlimited"), sc.AcesUp(), sc.Quiddler(), sc.Quiddler(official=True)]
 SOLVED = (
     "8C 8H TC 8S 9S JH AH 8D TD 7C 5D 3H 2C 7S KD KH 7D AD 4C QC AC TS KS 2S 9C TH JD 6C AS 6D JC 5S 5H 5C 6H JS 9H "
     "6S 4S 3D QS KC 2D 2H 4H 3C QH 3S 4D 9D QD 7H"

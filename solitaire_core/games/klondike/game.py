@@ -20,6 +20,7 @@ from solitaire_core.games.klondike import (
     solver,
     tables,
 )
+from solitaire_core.games.klondike.learned.playing import learner
 from solitaire_core.games.klondike.rules import book as rule_book
 from solitaire_core.games.parts import Drawing, Features, Parts, Positions, Published, Solver
 from solitaire_core.stats.objectives import Stake
@@ -105,6 +106,7 @@ class Klondike(Game):
         "tuned": "The best list for winning that a shipped study found.",
         "short": "The best list of at most 12 rules, with no memory, that a shipped study found.",
         "vegas": "The best list for the Vegas return that a shipped study found.",
+        "learned": "The shipped learned player.",
     }
     language = rule_book.LANGUAGE
     book = rule_book.BOOK
@@ -153,6 +155,7 @@ class Klondike(Game):
             solver=Solver(solver.solve, self.default_budget, seconds_a_deal=0.1, shorten=shortening.shorten),
             features=Features(features.ACTIONS, features.describe, features.asking),
             editor=player.EDITOR,
+            learner=learner(self._pass_limit),
             deal_forms=forms.FORMS,
             published=self.published(),
             caveat="Ours is a reconstruction: Turnbull names his categories and leaves their details open.",

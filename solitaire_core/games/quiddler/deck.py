@@ -1,4 +1,7 @@
-"""The 59 Quiddler cards. Codes follow the names' alphabetical order, which settles ties."""
+"""The Quiddler cards: the blog's half deck of 59, and the whole one.
+
+Codes follow the names' alphabetical order, which settles ties.
+"""
 
 import numpy as np
 
@@ -17,4 +20,6 @@ CODE = {name: code for code, name in enumerate(NAMES)}
 COPIES, POINTS = np.array(list(_COPIES_AND_POINTS.values())).T.copy()
 DECK = Deck(tuple(name for name, copies in zip(NAMES, COPIES, strict=True) for _ in range(copies)), CODE)
 KINDS, SIZE = len(NAMES), len(DECK.cards)
+OFFICIAL_SIZE = 48
+OFFICIAL_DECK = Deck(2 * DECK.cards, CODE, left_out=2 * SIZE - OFFICIAL_SIZE)
 LARGEST_HAND = 8

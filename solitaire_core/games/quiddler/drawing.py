@@ -1,9 +1,9 @@
 """A Quiddler table as piles to draw, and its moves in words."""
 
 from solitaire_core.games.parts import FACE_DOWN, Pile
-from solitaire_core.games.quiddler.deck import NAMES, SIZE
+from solitaire_core.games.quiddler.deck import NAMES
 from solitaire_core.games.quiddler.index import spell
-from solitaire_core.games.quiddler.mechanics import Table, in_hand
+from solitaire_core.games.quiddler.mechanics import Table, in_hand, left_to_draw
 from solitaire_core.games.quiddler.wordlist import WordList
 
 
@@ -14,7 +14,7 @@ def _hand(table: Table) -> list[str]:
 def piles(words: WordList, table: Table) -> list[Pile]:
     last = [NAMES[card] for card in table["last_play"][: table["last_size"]]]
     return [
-        Pile("deck", [FACE_DOWN] * (SIZE - table["drawn"]), 0, 0),
+        Pile("deck", [FACE_DOWN] * left_to_draw(table), 0, 0),
         Pile("word", spell(words, last) if last else [], 1.5, 0, dx=0.85),
         Pile("hand", _hand(table), 0, 1.7, dx=1.1, marks=False),
     ]

@@ -1,4 +1,4 @@
-"""Quiddler solitaire, as the Extreme Solitaire blog describes it."""
+"""Quiddler solitaire, as the Extreme Solitaire blog describes it, and the publisher's own game."""
 
 import warnings
 from contextlib import suppress
@@ -9,15 +9,21 @@ from typing import ClassVar, Self, cast
 
 import numpy as np
 
-from solitaire_core.errors import InputError, whole_number
+from solitaire_core.errors import InputError, NotGiven, whole_number
 from solitaire_core.games.base import Game
 from solitaire_core.games.parts import Drawing, Parts, Positions, Variation
 from solitaire_core.games.quiddler import drawing, index, mechanics, player, position, tables
-from solitaire_core.games.quiddler.deck import DECK
+from solitaire_core.games.quiddler.deck import DECK, LARGEST_HAND, OFFICIAL_DECK
 from solitaire_core.games.quiddler.weights import WEIGHTS
 from solitaire_core.games.quiddler.wordlist import WordList, as_first_read, load
 from solitaire_core.strategies.catalogue import Variant
 from solitaire_core.strategies.strategy import Strategy
+
+_USUAL_HAND, _USUAL_LETTERS = NotGiven(7), NotGiven(True)
+
+
+def _distance(ours: Variant, theirs: Variant) -> float:
+    return 0 if ours.get("official") == theirs.get("official") else 1
 
 
 @dataclass(frozen=True)
@@ -25,12 +31,16 @@ class Quiddler(Game):
     """`hand` is 7 or 8. `single_letters` allows "A" and "I". `wordlist` is "full", "common" or a file.
 
     In a file of mostly lower-case words, capitalised ones are skipped as names unless `keep_capitalised` is set.
+    `official` is the publisher's game: 48 cards of 118, eight face up, and words of two cards or more.
     """
 
-    hand: int = field(default=7, metadata={"help": "cards face up, 7 or 8. Default 7."})
-    single_letters: bool = field(default=True, metadata={"help": "'A' and 'I' are words. By default they are."})
+    hand: int = field(default=_USUAL_HAND, metadata={"help": "cards face up, 7 or 8. Default 7."})
+    single_letters: bool = field(
+        default=cast(bool, _USUAL_LETTERS), metadata={"help": "'A' and 'I' are words. By default they are."}
+    )
     wordlist: str | Path | WordList = field(default="full", metadata={"help": "'full' (default), 'common', or a file."})
     keep_capitalised: bool = field(default=False, metadata={"help": "keep a word list's capitalised entries."})
+    official: bool = field(default=False, metadata={"help": "the publisher's game: 48 cards of 118, eight face up."})
 
     name = "quiddler"
     title = "Quiddler"
@@ -44,8 +54,8 @@ class Quiddler(Game):
     named: ClassVar = {"points": "points=1", "longest": "cards=1"}
     introduction = (
         "In Quiddler solitaire, letter cards lie face up. The player spells a word with some of them, and draws more. "
-        "It is won when every card has been used. A strategy gives each possible play a weighted sum, and makes "
-        "the highest."
+        "It is won when every card dealt has been used: all 59 of the blog's half deck, or in the official game 48 of "
+        "118. A strategy gives each possible play a weighted sum, and makes the highest."
     )
     about: ClassVar = {
         "points": "Play the cards that carry the most points.",
@@ -56,17 +66,33 @@ class Quiddler(Game):
     default_effort = 64
 
     def __post_init__(self) -> None:
+        if self.hand is _USUAL_HAND:
+            object.__setattr__(self, "hand", LARGEST_HAND if self.official else 7)
+        if self.single_letters is _USUAL_LETTERS:
+            object.__setattr__(self, "single_letters", not self.official)
         object.__setattr__(self, "hand", whole_number("hand", self.hand, 7, 8))
-        for switch in ("single_letters", "keep_capitalised"):
+        for switch in ("official", "single_letters", "keep_capitalised"):
             if not isinstance(getattr(self, switch), bool | np.bool_):
                 raise InputError(f"{switch} must be true or false, not {getattr(self, switch)!r}.")
             object.__setattr__(self, switch, bool(getattr(self, switch)))
+        if self.official:
+            self._become_official()
         object.__setattr__(self, "wordlist", load(self.wordlist, self.keep_capitalised))
         super().__post_init__()
 
+    def _become_official(self) -> None:
+        if self.hand != LARGEST_HAND:
+            raise InputError(f"The official game has eight cards face up, not {self.hand}. Leave hand out.")
+        if self.single_letters:
+            raise InputError(
+                "In the official game a word takes two cards, so A and I are none. Leave single letters out."
+            )
+        object.__setattr__(self, "deck", OFFICIAL_DECK)
+
     def __str__(self) -> str:
         letters = "" if self.single_letters else ", no A or I"
-        return f"Quiddler, {self.hand} cards{letters}, word list {self._words.name} ({self._words.sha256[:12]})"
+        rules = "official" if self.official else f"{self.hand} cards{letters}"
+        return f"Quiddler, {rules}, word list {self._words.name} ({self._words.sha256[:12]})"
 
     @property
     def _words(self) -> WordList:
@@ -75,7 +101,9 @@ class Quiddler(Game):
     @property
     def variant(self) -> Variant:
         words = self._words
-        settings = {"hand": self.hand, "single_letters": self.single_letters}
+        settings = {"hand": self.hand, "single_letters": self.single_letters} | (
+            {"official": True} if self.official else {}
+        )
         return {**settings, "wordlist": words.name, "wordlist_sha256": words.sha256}
 
     def notes(self) -> list[str]:
@@ -92,12 +120,18 @@ class Quiddler(Game):
         return self
 
     def plan(self, strategy: Strategy) -> mechanics.Plan:
-        return player.build_plan(dict(strategy.weights), self.hand, index.word_bits(self._words, self.single_letters))
+        return self._plan_of(dict(strategy.weights))
+
+    def _plan_of(self, weights: dict[str, float]) -> mechanics.Plan:
+        bits = index.word_bits(self._words, self.single_letters, single_cards=not self.official)
+        return player.build_plan(weights, self.hand, self.official, bits)
 
     def _variations(self) -> list[Variation]:
         changes: dict[str, dict[str, object]] = {"eight cards": {"hand": 8}, "no A or I": {"single_letters": False}}
+        if self.official:
+            changes = {"from the half deck to the official game": {"official": True}}
         return [
-            Variation(f"{words.name} list: {name}", {"wordlist": words}, change)
+            Variation(f"{words.name} list: {name}", {"wordlist": words}, change, is_tuned_apart=self.official)
             for words in dict.fromkeys([self._words, load("full"), load("common")])
             for name, change in changes.items()
         ]
@@ -107,8 +141,11 @@ class Quiddler(Game):
         piles, narrate = partial(drawing.piles, self._words), partial(drawing.narrate, self._words)
         return Parts(
             Drawing(piles, narrate, drawing.why_lost, suits=False),
-            Positions(position.fields, position.write, partial(position.read, hand_size=self.hand)),
-            tables.tables(self.hand, partial(index.word_bits, self._words, self.single_letters)),
+            Positions(
+                position.fields, position.write, partial(position.read, hand_size=self.hand, is_official=self.official)
+            ),
+            tables.tables(self.hand, self._plan_of),
             variations=self._variations,
             in_hand=mechanics.in_hand,
+            distance=_distance,
         )

@@ -44,26 +44,27 @@ def _number(cards: list[str]) -> int:
 
 
 def _numbers(wordlist: WordList) -> np.ndarray:
-    if (stored := cache.read("word-index", wordlist.sha256)) is not None:
+    if (stored := cache.read("word-sets", wordlist.sha256)) is not None:
         return np.frombuffer(stored, dtype="<i4")
-    short = (word for word in wordlist.words if len(word) <= LARGEST_HAND + len(_DOUBLES))
+    short = (word for word in wordlist.words if len(word) <= 2 * LARGEST_HAND)
     plays = (cards for word in short for cards in spellings(word) if len(cards) <= LARGEST_HAND)
     numbers = np.unique(np.fromiter(map(_number, plays), dtype="<i4"))
-    cache.write("word-index", wordlist.sha256, numbers.tobytes())
+    cache.write("word-sets", wordlist.sha256, numbers.tobytes())
     return numbers
 
 
 @lru_cache(maxsize=8)
-def _bits(wordlist: WordList, single_letters: bool) -> np.ndarray:
+def _bits(wordlist: WordList, single_letters: bool, single_cards: bool) -> np.ndarray:
     numbers = np.append(_numbers(wordlist), [_number(["A"]), _number(["I"])] * single_letters).astype(np.int64)
+    numbers = numbers if single_cards else numbers[numbers > KINDS]
     bits = np.zeros(_SETS // 64 + 1, dtype=np.int64)
     np.bitwise_or.at(bits, numbers >> 6, 1 << (numbers & 63))
     return bits
 
 
-def word_bits(wordlist: WordList, single_letters: bool) -> np.ndarray:
+def word_bits(wordlist: WordList, single_letters: bool, single_cards: bool) -> np.ndarray:
     with _building:
-        return _bits(wordlist, single_letters)
+        return _bits(wordlist, single_letters, single_cards)
 
 
 @lru_cache(maxsize=2)

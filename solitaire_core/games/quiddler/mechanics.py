@@ -4,7 +4,7 @@ import numpy as np
 
 from solitaire_core.engine.bits import count, only
 from solitaire_core.engine.compiling import Record, inlined
-from solitaire_core.games.quiddler.deck import COPIES, KINDS, LARGEST_HAND, SIZE
+from solitaire_core.games.quiddler.deck import COPIES, KINDS, LARGEST_HAND, OFFICIAL_SIZE, SIZE
 from solitaire_core.games.quiddler.index import TERMS
 
 STATE = np.dtype(
@@ -15,13 +15,24 @@ STATE = np.dtype(
         ("last_size", "i8"),
         ("hand", "i1", LARGEST_HAND),
         ("last_play", "i1", LARGEST_HAND),
-        ("in_deck", "i1", 32),  # copies of each card not yet drawn; never their order
+        ("unseen", "i1", KINDS),  # copies of each card, those left out of the deal too; never their order
+        ("is_official", "?"),
     ],
     align=True,
 )
 Table = Record
 Plan = tuple[Record, np.ndarray]  # the settings with some working space, and the index's bits
 SUBSETS = 1 << LARGEST_HAND
+
+
+@inlined
+def deal_size(is_official: bool) -> int:
+    return OFFICIAL_SIZE if is_official else SIZE
+
+
+@inlined
+def deck_size(table: Table) -> int:
+    return deal_size(table.is_official) - table.drawn
 
 
 @inlined
@@ -67,10 +78,10 @@ def repeats(table: Table) -> int:
 
 @inlined
 def _refill(table: Table, deal: np.ndarray) -> None:
-    while table.size < table.full_size and table.drawn < SIZE:
+    while table.size < table.full_size and deck_size(table):
         card = deal[table.drawn]
         add_card(table.hand, table.size, card)
-        table.in_deck[card] -= 1
+        table.unseen[card] -= 1
         table.size += 1
         table.drawn += 1
 
@@ -91,16 +102,21 @@ def make(table: Table, deal: np.ndarray, move: int) -> None:
 @inlined
 def start(table: Table, deal: np.ndarray, plan: Plan) -> None:
     table.size = table.drawn = table.last_size = 0
-    table.full_size = plan[0].hand_size
+    table.full_size, table.is_official = plan[0].hand_size, plan[0].is_official
     for card in range(KINDS):
-        table.in_deck[card] = COPIES[card]
+        table.unseen[card] = COPIES[card] * (2 if table.is_official else 1)
     _refill(table, deal)
 
 
 @inlined
 def score(table: Table) -> int:
-    return table.size + SIZE - table.drawn
+    return table.size + deck_size(table)
 
 
 def in_hand(table: Table) -> list[int]:
     return list(table["hand"][: table["size"]].tolist())
+
+
+def left_to_draw(table: Table) -> int:
+    """`deck_size`, for Python."""
+    return deal_size(table["is_official"]) - int(table["drawn"])

@@ -10,13 +10,14 @@ from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.engine.deals import insert_at_random
 from solitaire_core.engine.loops import Engine, Kernels
 from solitaire_core.games.quiddler import mechanics as m
-from solitaire_core.games.quiddler.deck import KINDS, LARGEST_HAND, SIZE
+from solitaire_core.games.quiddler.deck import KINDS, LARGEST_HAND
 from solitaire_core.games.quiddler.mechanics import SUBSETS, Plan, Table
 from solitaire_core.games.quiddler.weights import BY_CARD, WEIGHTS, value_plays
 
 SETTINGS = np.dtype(
     [
         ("hand_size", "i8"),
+        ("is_official", "?"),
         ("by_card", "f8", KINDS),
         *((name, "f8") for name in WEIGHTS if name not in BY_CARD),
         # Working space: for the hand, and for a hand that a play would leave.
@@ -35,9 +36,9 @@ LOOK_AHEAD_PLAYS = 8
 _RULED_OUT = -math.inf
 
 
-def build_plan(weights: dict[str, float], hand_size: int, bits: np.ndarray) -> Plan:
+def build_plan(weights: dict[str, float], hand_size: int, is_official: bool, bits: np.ndarray) -> Plan:
     settings = np.zeros(1, SETTINGS)[0]
-    settings["hand_size"] = hand_size
+    settings["hand_size"], settings["is_official"] = hand_size, is_official
     for name, weight in weights.items():
         if name in BY_CARD:
             settings["by_card"] += weight * BY_CARD[name]
@@ -55,7 +56,7 @@ def valued_plays(table: Table, plan: Plan) -> int:
         play = settings.plays[distinct] = settings.plays[i]
         distinct += int(play & repeated & ~(play << 1) == 0)  # of equal cards, it takes the first
     value_plays(table, settings, distinct)
-    if settings.finish and SIZE - table.drawn <= table.size:
+    if settings.finish and m.deck_size(table) <= (0 if table.is_official else table.size):
         _value_finishes(table, plan, distinct)
     return distinct
 
@@ -83,13 +84,13 @@ def _all_spelt(plan: Plan, size: int) -> bool:
 
 @inlined
 def _value_finishes(table: Table, plan: Plan, found: int) -> None:
-    """A play that draws the last card leaves a known hand, whatever the deck's order."""
-    settings, in_deck = plan[0], SIZE - table.drawn
+    """A play that draws the last card leaves a known hand, unless some cards were left out of the deal."""
+    settings, in_deck = plan[0], m.deck_size(table)
     for i in range(found):
         if count(settings.plays[i]) >= in_deck:
             size = m.keep_others(table.hand, table.size, settings.plays[i], settings.next_hand)
-            for card in range(KINDS):
-                for _ in range(table.in_deck[card]):
+            for card in range(KINDS if in_deck else 0):
+                for _ in range(table.unseen[card]):
                     m.add_card(settings.next_hand, size, card)
                     size += 1
             settings.values[i] += settings.finish if _all_spelt(plan, size) else -settings.finish
@@ -150,8 +151,8 @@ def candidates(table: Table, plan: Plan, previous: int, moves: np.ndarray) -> in
 @inlined
 def imagine(table: Table, key: int, deal: np.ndarray) -> int:
     size, rest = 0, deal[table.drawn :]
-    for card in range(KINDS):
-        for _ in range(table.in_deck[card]):
+    for card in range(KINDS if m.deck_size(table) else 0):
+        for _ in range(table.unseen[card]):
             insert_at_random(rest, size, card, key)
             size += 1
     return size

@@ -7,7 +7,7 @@ import numpy as np
 from solitaire_core.engine.cards import card_names
 from solitaire_core.errors import InputError, shorten
 from solitaire_core.games.quiddler import mechanics as m
-from solitaire_core.games.quiddler.deck import CODE, COPIES, KINDS, NAMES, SIZE
+from solitaire_core.games.quiddler.deck import CODE, COPIES, KINDS, NAMES
 from solitaire_core.games.quiddler.mechanics import Table
 from solitaire_core.games.typed import Line, labelled_lines, written
 
@@ -20,21 +20,25 @@ def _cards(line: Line) -> list[int]:
     return sorted(CODE[name] for name in names)
 
 
-def read(text: str, hand_size: int) -> Table:
+def _copies(is_official: bool) -> np.ndarray:
+    return COPIES * (2 if is_official else 1)
+
+
+def read(text: str, hand_size: int, is_official: bool) -> Table:
     lines = labelled_lines(text, ("hand", "gone"), dict.fromkeys(("played", "used", "discards", "discarded"), "gone"))
     hand, gone = _cards(lines["hand"]), _cards(lines["gone"])
-    in_deck = COPIES - np.bincount(hand + gone, minlength=KINDS)
-    if in_deck.min() < 0:
-        card = int(in_deck.argmin())
-        raise InputError(
-            f"The position has {NAMES[card]} {COPIES[card] - in_deck[card]} times; the deck has {COPIES[card]}."
-        )
-    if len(hand) != (full := min(hand_size, SIZE - len(gone))):
+    copies, seen, dealt = _copies(is_official), np.bincount(hand + gone, minlength=KINDS), m.deal_size(is_official)
+    if (seen > copies).any():
+        card = int((seen - copies).argmax())
+        raise InputError(f"The position has {NAMES[card]} {seen[card]} times; the deck has {copies[card]}.")
+    if seen.sum() > dealt:
+        raise InputError(f"The position has {seen.sum()} cards; only {dealt} are dealt.")
+    if len(hand) != (full := min(hand_size, dealt - len(gone))):
         advice = "List the cards already played after 'gone:'." if len(hand) < full else ""
         raise InputError(f"With {len(gone)} cards gone, the hand must have {full}, not {len(hand)}. {advice}".strip())
     table = np.zeros(1, m.STATE)[0]
     table["size"], table["full_size"], table["drawn"] = len(hand), hand_size, len(hand + gone)
-    table["hand"][: len(hand)], table["in_deck"][:KINDS] = hand, in_deck
+    table["hand"][: len(hand)], table["unseen"], table["is_official"] = hand, copies - seen, is_official
     return table
 
 
@@ -43,11 +47,12 @@ def _names(copies: np.ndarray) -> tuple[str, ...]:
 
 
 def fields(table: Table) -> dict[str, Any]:
-    seen, hand = COPIES - table["in_deck"][:KINDS], np.bincount(table["hand"][: table["size"]], minlength=KINDS)
+    seen = _copies(table["is_official"]) - table["unseen"]
+    hand = np.bincount(table["hand"][: table["size"]], minlength=KINDS)
     return {
         "hand": _names(hand),
         "gone": _names(seen - hand),
-        "deck_size": SIZE - int(table["drawn"]),
+        "deck_size": m.left_to_draw(table),
         "seen": _names(seen),
     }
 

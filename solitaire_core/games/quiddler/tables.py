@@ -11,7 +11,7 @@ from solitaire_core.engine.tabulating import Aid, Tabulator
 from solitaire_core.games.parts import Tables
 from solitaire_core.games.quiddler import player
 from solitaire_core.games.quiddler.deck import CODE, NAMES, POINTS
-from solitaire_core.games.quiddler.mechanics import Table
+from solitaire_core.games.quiddler.mechanics import Plan, Table
 from solitaire_core.games.quiddler.weights import VOWELS, WEIGHTS
 
 _BITS = 5  # of a card in a subject, which holds its code plus one
@@ -35,21 +35,22 @@ def _cards_in(subject: int) -> str:
 
 
 def _opening(hand: int, deals: np.ndarray) -> dict[str, np.ndarray]:
+    is_q = deals[:, ::-1] == CODE["Q"]
     return {
         "showing_vowels": VOWELS[deals[:, :hand]].sum(axis=1),
         "showing_points": POINTS[deals[:, :hand]].sum(axis=1),
         "hidden_last_vowels": VOWELS[deals[:, -hand:]].sum(axis=1),
         "hidden_last_points": POINTS[deals[:, -hand:]].sum(axis=1),
-        "hidden_cards_after_q": (deals[:, ::-1] == CODE["Q"]).argmax(axis=1),
+        "hidden_cards_after_q": np.where(is_q.any(axis=1), is_q.argmax(axis=1), -1),
     }
 
 
 _TABULATOR = Tabulator("Quiddler", player.KERNELS, _annotate)
 
 
-def tables(hand: int, word_bits: Callable[[], np.ndarray]) -> Tables:
+def tables(hand: int, plan_of: Callable[[dict[str, float]], Plan]) -> Tables:
     def aid() -> Aid:
-        settings = [player.build_plan({name: 1}, hand, word_bits())[0] for name in WEIGHTS]
-        return np.array(settings, player.SETTINGS), word_bits()
+        settings, bits = zip(*(plan_of({name: 1}) for name in WEIGHTS), strict=True)
+        return np.array(list(settings), player.SETTINGS), bits[0]
 
     return Tables(_TABULATOR, ["spell"], _cards_in, dict.fromkeys(WEIGHTS, float), partial(_opening, hand), aid)

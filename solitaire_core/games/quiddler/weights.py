@@ -4,8 +4,9 @@ import numpy as np
 
 from solitaire_core.engine.bits import count, lowest, without_lowest
 from solitaire_core.engine.compiling import Record, inlined
+from solitaire_core.games.quiddler import mechanics as m
 from solitaire_core.games.quiddler.deck import CODE, KINDS, NAMES, POINTS, SIZE
-from solitaire_core.games.quiddler.mechanics import Table, repeats
+from solitaire_core.games.quiddler.mechanics import Table
 from solitaire_core.strategies.rulebook import Weight
 
 
@@ -52,14 +53,14 @@ WEIGHTS = {
     "left_imbalance": Weight(
         "The squared gap between the unplayed vowels and 45% of the unplayed cards, over those.", -60, 5, True
     ),
-    "finish": Weight("A play that draws the last card and leaves a hand that can all be spelt.", 0, 200, True),
+    "finish": Weight("A play that leaves nothing to draw, and a known hand that can all be spelt.", 0, 200, True),
 }
 
 
 @inlined
 def value_plays(table: Table, settings: Record, found: int) -> None:
     """Fill `settings.values` for the first `found` of `settings.plays`, all but the finish."""
-    lateness, vowels, q_place, partners = table.drawn / SIZE, 0, 0, 0
+    lateness, vowels, q_place, partners = table.drawn / m.deal_size(table.is_official), 0, 0, 0
     for place in range(table.size):
         card = table.hand[place] & 31
         late = lateness * (settings.late_cards + settings.late_vowels * VOWELS[card])
@@ -67,10 +68,12 @@ def value_plays(table: Table, settings: Record, found: int) -> None:
         vowels |= VOWELS[card] << place
         q_place |= int(card == _Q) << place
         partners |= int(card in (_I, _U)) << place
-    deck_size, deck_vowels, repeated = SIZE - table.drawn, 0, repeats(table)
+    deck_size, unseen_vowels, repeated = m.deck_size(table), 0, m.repeats(table)
     for card in range(KINDS):
-        deck_vowels += VOWELS[card] * table.in_deck[card]
-    per_partner = settings.q_partners / max(count(partners) + table.in_deck[_I] + table.in_deck[_U], 1)
+        unseen_vowels += VOWELS[card] * table.unseen[card]
+    to_come = deck_size / (2 * SIZE - table.drawn) if table.is_official else 1.0  # the chance of an unseen card
+    deck_vowels, q_to_come = to_come * unseen_vowels, to_come * table.unseen[_Q]
+    per_partner = settings.q_partners / max(count(partners) + to_come * (table.unseen[_I] + table.unseen[_U]), 1)
 
     for i in range(found):
         play = places = settings.plays[i] & 255
@@ -84,5 +87,5 @@ def value_plays(table: Table, settings: Record, found: int) -> None:
         value += settings.left_imbalance * gap_left * gap_left / max(count(kept) + deck_size, 1)
         value += settings.kept_no_vowel * count(kept) * (kept & vowels == 0)
         value += settings.kept_pairs * count(kept & kept << 1 & repeated)
-        value += per_partner * count(play & partners) * (kept & q_place | table.in_deck[_Q] != 0)
+        value += per_partner * count(play & partners) * (1.0 if kept & q_place else q_to_come)
         settings.values[i] = value

@@ -1,5 +1,7 @@
 """The winner beside the baseline: deals where they differ, other variants, and cards left in hand."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from solitaire_core.errors import counted
@@ -9,7 +11,8 @@ from solitaire_core.report import words
 from solitaire_core.report.blocks import Blocks, Code, Figure, Heading, Paragraph, table_of
 from solitaire_core.report.results import Results, Tables
 from solitaire_core.stats.figures import WITHIN_NOISE
-from solitaire_core.study.evidence import Evidence
+from solitaire_core.strategies.catalogue import TUNED
+from solitaire_core.study.evidence import BEST, Evidence
 from solitaire_core.study.introducing import replay_command
 from solitaire_core.study.sections.base import OptionalSection
 
@@ -43,15 +46,19 @@ class Variants(OptionalSection):
         return bool(game.parts.variations)
 
     def measure(self, evidence: Evidence) -> Tables:
-        return {self.name: explain.measure_variations(evidence.testing(evidence.spec.explain_games), evidence.pair)}
+        pair = evidence.pair | {BEST: replace(evidence.best, name=TUNED)}
+        return {self.name: explain.measure_variations(evidence.testing(evidence.spec.explain_games), pair)}
 
     def show(self, results: Results) -> Blocks:
         table, verdicts = results.tables[self.name], {"higher": "easier", "lower": "harder", WITHIN_NOISE: WITHIN_NOISE}
         yield Heading("Which variants are easier?")
-        yield Paragraph(
-            f"Each change is played on the same {table['games'][0]:,} deals as the rules without it. "
-            "The strategies are not tuned again. Verdicts are Holm-corrected."
-        )
+        deals = f"{table['games'][0]:,} deals"
+        if "tuned_apart" in table and table["tuned_apart"].any():
+            method = f"Each game is played on {deals}. The best found here is set against the other game's own tuned."
+        else:
+            method = f"Each change is played on the same {deals} as the rules without it. "
+            method += "The strategies are not tuned again."
+        yield Paragraph(f"{method} Verdicts are Holm-corrected.")
         columns = {
             "Verdict": lambda row: verdicts[row["verdict"]],
             "Difference": words.difference,

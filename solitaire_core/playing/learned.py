@@ -1,0 +1,132 @@
+"""The learned player, which makes a plan up to each unseen card and follows it."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from solitaire_core.engine.choices import NO_MOVE
+from solitaire_core.engine.compiling import Record
+from solitaire_core.engine.learning import EXAMPLE
+from solitaire_core.engine.loops import Deal, State
+from solitaire_core.engine.network import SCORING, WINNING, Network
+from solitaire_core.games.base import Game
+from solitaire_core.games.parts import Learner
+from solitaire_core.playing.player import KNEW_SEEN, Decision, Player, Ratings, as_bytes, key_of
+from solitaire_core.stats.objectives import WIN_RATE
+from solitaire_core.strategies.catalogue import LEARNED
+from solitaire_core.strategies.learned import Learned
+from solitaire_core.strategies.strategy import Order, Strategy
+
+_WIDTH, TRAINING_WIDTH = 16, 4  # of the beam
+_MOST_SAMPLES = 64  # for a hint
+
+
+def aim_of(objective: str) -> int:
+    return WINNING if objective == WIN_RATE.name else SCORING
+
+
+def learner_of(game: Game) -> Learner:
+    assert game.parts.learner
+    return game.parts.learner
+
+
+def new_mind(game: Game, aim: int, width: int, onward_width: int) -> Record:
+    mind = np.zeros(1, learner_of(game).mind)[0]
+    mind["foresight"] = learner_of(game).recipe.foresight
+    for search, its_width in ((mind["search"], width), (mind["onward"], onward_width)):
+        search["aim"], search["width"] = aim, its_width
+    return mind
+
+
+def play_deals(
+    game: Game, network: Network, mind: Record, deals: np.ndarray, room: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The scores, and as many examples to learn from as there is `room` for."""
+    scores, examples, state = np.empty(len(deals), np.int8), np.empty(room, EXAMPLE), game.engine.new_states(1)[0]
+    size = learner_of(game).play(state, deals, game.plan(Order(())), network, mind, scores, examples)
+    return scores, examples[:size]
+
+
+class _Plan(NamedTuple):
+    moves: np.ndarray
+    chance: float | None  # of winning; None if the moves only show a card
+    was_overruled: bool
+
+
+class LearnedPlayer(Player):
+    knew, width = KNEW_SEEN, _WIDTH
+
+    def __init__(self, game: Game, strategy: Strategy, learned: Learned) -> None:
+        super().__init__(game, strategy)
+        self.learned, self.training, self.learner = learned, learned.training, learner_of(game)
+        self.seconds_a_game = 3e-3 + 2e-4 * strategy.effort
+        self.usual_games = 200 if strategy.effort else 2000
+        self._due: list[int] = []  # the rest of the plan
+
+    @cached_property
+    def _mind(self) -> Record:
+        """Look-ahead's lines and their beams each grow as the root of the effort, so the time grows as the effort."""
+        root = math.isqrt(self.strategy.effort)
+        mind = new_mind(self.game, aim_of(self.training.origin.objective), self.width, max(root // 5, 2))
+        mind["lines"], mind["seed"] = max(root * 2 // 5, 2) if root else 0, self.strategy.seed
+        return mind
+
+    def _plan(self, state: State) -> _Plan:
+        mind = self._mind
+        self.learner.plan(state, self.training.network, mind.base)
+        chance = float(mind["estimates"][WINNING]) if mind["had_a_choice"] else None
+        return _Plan(mind["line"]["moves"][: mind["line"]["size"]].copy(), chance, bool(mind["was_overruled"]))
+
+    def decide(self, state: State, previous_move: int) -> Decision:
+        overruled_by = ""
+        if not self._due or previous_move == NO_MOVE:
+            plan = self._plan(state)
+            self._due, overruled_by = plan.moves.tolist()[::-1], "look-ahead" * plan.was_overruled
+        return Decision(self._due.pop() if self._due else NO_MOVE, LEARNED, overruled_by)
+
+    def scores(self, deals: np.ndarray) -> np.ndarray:
+        return play_deals(self.game, self.training.network, self._mind, deals, 0)[0]
+
+    def rate_moves(self, state: State, samples: int, seed: int) -> Ratings:
+        own, judge = self.decide(state, NO_MOVE).move, Judge(self.game, self.learned)
+        moves = self.game.engine.moves(state, self.game.plan(Order(())))
+        moves += [own] * (own not in (*moves, NO_MOVE))
+        chances = {move: judge.chances(state, min(samples, _MOST_SAMPLES), seed, move) for move in moves}
+        return Ratings(chances, own, are_chances=True)
+
+
+class Judge(LearnedPlayer):
+    """It estimates the chance of winning from any state, if it were to play on."""
+
+    width = TRAINING_WIDTH  # at which the network's estimates were set against outcomes
+
+    def __init__(self, game: Game, learned: Learned) -> None:
+        super().__init__(game, learned, learned)
+        self._plans: dict[bytes, _Plan] = {}
+
+    def _chance_in(self, state: State, deal: Deal, plans_ahead: int) -> float:
+        while True:
+            if (seen := as_bytes(state)) not in self._plans:
+                self._plans[seen] = self._plan(state)
+            moves, chance, _ = self._plans[seen]
+            if chance is not None and not (plans_ahead and len(moves)):
+                return chance
+            plans_ahead -= chance is not None
+            self.game.engine.follow(state, deal, moves)
+
+    def chances(self, state: State, samples: int, seed: int = 0, move: int = NO_MOVE) -> np.ndarray:
+        """One for each guess at the unseen cards. After a `move`, it plays on until it has seen one of them."""
+        kernels, chances, deal = self.game.engine.kernels, [], np.zeros(128, np.int8)
+        key = key_of(as_bytes(state) + f"judge {seed}".encode())
+        for sample in range(samples):
+            guess = state.copy()
+            kernels.imagine(guess, key ^ sample, deal)
+            if move != NO_MOVE:
+                kernels.make(guess, deal, move)
+            chances.append(self._chance_in(guess, deal, plans_ahead=int(move != NO_MOVE)))
+            if len(self._plans) == 1 and move == NO_MOVE:  # no guess was used
+                break
+        self._plans.clear()
+        return np.array(chances)

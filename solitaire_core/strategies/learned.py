@@ -1,0 +1,154 @@
+"""A learned player as a strategy, and its weights file: a NumPy archive of plain arrays, which runs no code."""
+
+import hashlib
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from solitaire_core.engine.network import Network, new_network
+from solitaire_core.errors import InputError, phrased, shorten
+from solitaire_core.files import reading
+from solitaire_core.strategies.catalogue import LEARNED, Catalogue, Variant
+from solitaire_core.strategies.strategy import Strategy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT, LIMIT_MB, SUFFIX, OPENING = 1, 20, ".npz", "PK\x03\x04"
+NETWORK = "network:"  # its fingerprint's name
+ROUND = np.dtype([("games", "<i4"), ("wins", "<i4"), ("score", "<i4")])  # sums
+_POINTS = 40  # on a learning curve
+
+
+class Origin(NamedTuple):
+    game: str
+    variant: Variant
+    objective: str
+    seed: int
+
+
+class Training(NamedTuple):
+    """All that a weights file holds."""
+
+    origin: Origin
+    network: Network
+    uses: np.ndarray  # how many examples have used each row of the table
+    rounds: np.ndarray  # the results of the training games
+
+    def packed(self) -> bytes:
+        file, about = io.BytesIO(), json.dumps({"format": FORMAT} | self.origin._asdict())
+        layers: dict[str, Any] = {name: self.network[name] for name in self.network.dtype.names}
+        np.savez_compressed(file, about=about, uses=self.uses.astype(np.float32), rounds=self.rounds, **layers)
+        return file.getvalue()
+
+
+def _array(archive: Mapping[str, np.ndarray], name: str, like: np.ndarray) -> np.ndarray:
+    array = archive[name]
+    if (array.shape, array.dtype) != (like.shape, like.dtype) or not np.isfinite(array).all():
+        raise ValueError(f"'{name}' is not {like.shape} finite numbers of type {like.dtype}")
+    return array
+
+
+@lru_cache(maxsize=4)
+def _unpacked(content: bytes) -> Training:
+    archive = np.load(io.BytesIO(content), allow_pickle=False)
+    if "about" not in archive:
+        raise InputError("it is an archive of something else, not a weights file.")
+    about = json.loads(str(archive["about"]))
+    reading.check_format(about.pop("format"), FORMAT, "it")
+    network = new_network(len(archive["table"]))
+    for name in network.dtype.names:
+        network[name] = _array(archive, name, network[name])
+    uses = _array(archive, "uses", np.zeros(len(network["table"]), np.float32))
+    origin = Origin(str(about["game"]), dict(about["variant"]), str(about["objective"]), int(about["seed"]))
+    return Training(origin, network, uses, archive["rounds"].astype(ROUND).ravel())
+
+
+def _settings(variant: Mapping[str, object]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in variant.items())
+
+
+def _how_to_train(game: str, variant: Mapping[str, object]) -> str:
+    flags = "".join(f" --{key} {value}" for key, value in variant.items())
+    return "Train one with " + phrased("sc.train(game).", f"`solitaire train {game}{flags} --out FILE`.")
+
+
+@dataclass(frozen=True, repr=False)
+class Learned(Strategy):
+    """It plans through the cards that it knows, to the position that its network values most."""
+
+    content: bytes  # of its weights file
+    source: str = field(compare=False)  # its name, or the file's path
+
+    def __str__(self) -> str:
+        return self.source
+
+    @property
+    def training(self) -> Training:
+        return _unpacked(self.content)
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        return {NETWORK: hashlib.sha256(self.training.network.tobytes()).hexdigest()[:12]}
+
+    def check_fits(self, game: str, variant: Mapping[str, object]) -> None:
+        origin = self.training.origin
+        if origin.game != game:
+            raise InputError(f"{self.source} was trained for {shorten(origin.game)}, not for {game}.")
+        if origin.variant != variant:
+            theirs, ours = shorten(_settings(origin.variant)), _settings(variant)
+            raise InputError(f"{self.source} was trained for {theirs}, not for {ours}. {_how_to_train(game, variant)}")
+
+    @property
+    def curve(self) -> "pd.DataFrame":
+        """How it did as it learned. Each row is of the `games` up to `played`, none of which it had seen."""
+        import pandas as pd
+
+        from solitaire_core.stats.intervals import wilson
+
+        rounds = pd.DataFrame(self.training.rounds)
+        sums = rounds.groupby(rounds.index * _POINTS // max(len(rounds), 1)).sum()
+        limits = pd.DataFrame(map(wilson, sums["wins"], sums["games"]), sums.index, ["ci_low", "ci_high"])
+        rates = {"played": sums["games"].cumsum(), "games": sums["games"], "win_rate": sums["wins"] / sums["games"]}
+        return pd.DataFrame(rates).join(limits).assign(mean_score=sums["score"] / sums["games"]).reset_index(drop=True)
+
+
+def is_a_weights_file(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX or reading.opens_with(path, OPENING.encode())
+
+
+def read_learned(catalogue: Catalogue, path: Path, name: str) -> Learned:
+    learned = Learned(reading.read_bytes(path, LIMIT_MB), name, name=name)
+    try:
+        if not learned.content.startswith(OPENING.encode()):
+            raise InputError("it is not a weights file, or its start is damaged.")
+        rows = len(learned.training.network["table"])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except Exception as error:  # the readers of zip, zlib, NumPy and JSON each raise their own kinds
+        raise InputError(
+            f"{path} is damaged or cut short ({shorten(str(error), 120)}). Copy or train it again."
+        ) from None
+    learned.check_fits(catalogue.game, catalogue.variant)
+    if rows != catalogue.learned_rows:
+        raise InputError(f"{path} has {rows:,} patterns, not {catalogue.learned_rows:,}. Train it again.")
+    return learned
+
+
+def check_learns(catalogue: Catalogue) -> None:
+    if not catalogue.learned_rows:
+        raise InputError(f"{catalogue.title} has no learned player. Its best is tuned+lookahead.")
+
+
+def shipped_learned(catalogue: Catalogue) -> Learned:
+    check_learns(catalogue)
+    if not catalogue.learned_file.is_file():
+        advice = _how_to_train(catalogue.game, catalogue.variant)
+        raise InputError(f"No learned player is shipped for {_settings(catalogue.variant)}. {advice}")
+    return read_learned(catalogue, catalogue.learned_file, LEARNED)
