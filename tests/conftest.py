@@ -12,6 +12,14 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# The longest files go first, so that the workers finish together. The first two need different kernels compiled.
+LONGEST = ["learned", "invention", "notebooks", "jupyterlab", "solvers", "cluster", "report", "release", "durability"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {f"test_{name}": place for place, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
 
 @pytest.fixture(scope="module")
 def browser():

@@ -1,12 +1,16 @@
 """Klondike with lists of card names, straight from the rules. It shares nothing with the engine."""
 
+from functools import cache
+
 RANKS = "A23456789TJQK"
 
 
+@cache
 def rank(card):
     return RANKS.index(card[0]) + 1
 
 
+@cache
 def fits(card, on):
     return rank(card) + 1 == rank(on) and (card[1] in "DH") != (on[1] in "DH")
 
