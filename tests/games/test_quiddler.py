@@ -1,13 +1,19 @@
 import codecs
 from functools import cache
 
+import numpy as np
 import pytest
 from oracles import quiddler as oracle
+from scipy.stats import chisquare
 from support import ROOT, cases, shuffled
 
 import solitaire_core as sc
+from solitaire_core.engine.deals import SeededDeals
 
 WORDS = "cat\ndog\nthin\nquit\nin\n"
+OFFICIAL = sc.Quiddler(official=True)
+VARIANTS = [sc.Quiddler(), sc.Quiddler(8, False), sc.Quiddler(8, True, "common"), sc.Quiddler(7, False, "common")]
+VARIANTS += [OFFICIAL, sc.Quiddler(wordlist="common", official=True)]
 
 
 @cache
@@ -27,12 +33,12 @@ def test_every_score_of_the_cases():
 
 
 @pytest.mark.parametrize("strategy", ["longest", "points"])
-@pytest.mark.parametrize("settings", [(7, True, "full"), (8, False, "full"), (8, True, "common"), (7, False, "common")])
-def test_agrees_with_the_oracle_word_by_word(strategy, settings):
-    game, words = sc.Quiddler(*settings), anagrams(settings[2], settings[1])
+@pytest.mark.parametrize("game", VARIANTS, ids=str)
+def test_agrees_with_the_oracle_word_by_word(strategy, game):
+    words = anagrams(game.wordlist.name, game.single_letters)
     for seed in range(10):
         cards = shuffled(game, seed)
-        plays, left = oracle.play(cards, game.hand, strategy, words)
+        plays, left = oracle.play(cards, game.hand, strategy, words, fewest=2 if game.official else 1)
         shown = sc.replay(game, strategy, cards)
         assert shown.results.score[0] == left
         for text, play in zip(shown.steps.move, plays, strict=True):
@@ -48,8 +54,9 @@ def test_the_shipped_lists():
     assert common < full
 
 
-def test_the_finish_never_loses_a_game_that_was_won_without_it():
-    runs = sc.simulate(sc.Quiddler(), {"plain": "points=1", "finishing": "points=1 finish=200"}, 2000)
+@pytest.mark.parametrize("game", [sc.Quiddler(), OFFICIAL], ids=str)
+def test_the_finish_never_loses_a_game_that_was_won_without_it(game):
+    runs = sc.simulate(game, {"plain": "points=1", "finishing": "points=1 finish=200"}, 2000)
     change = sc.compare(runs).iloc[0]
     assert change.lost == 0 < change.gained
 
@@ -107,3 +114,51 @@ def test_variants_are_compared_on_both_lists():
     assert len(effects) == 4
     assert effects.verdict["full list: no A or I"] == "lower"
     assert effects.difference.to_numpy() == pytest.approx(effects.to_win_rate - effects.from_win_rate)
+
+
+def test_every_score_of_the_official_cases():
+    for case in cases("quiddler_official"):
+        assert sc.simulate(OFFICIAL, case["strategy"], deals=case["cards"]).score[0] == int(case["score"])
+
+
+def test_an_official_deal_is_a_fair_48_of_the_118():
+    deals, deck = SeededDeals(50_000).cards(OFFICIAL.deck), OFFICIAL.deck.encode(OFFICIAL.deck.cards)
+    assert deals.shape == (50_000, 48) and len(deck) == 118
+    for place in (0, 31, 47):
+        assert chisquare(np.bincount(deals[:, place]), np.bincount(deck) * 50_000 / 118).pvalue > 1e-3
+    assert sc.format_deal(OFFICIAL, 0).startswith("N R T O M C J P R X H E R U V A F I E TH O Y E IN ")
+
+
+def test_a_lone_double_card_is_no_official_word():
+    for game in (OFFICIAL, sc.Quiddler(8, False)):
+        plays = [move.card for move in sc.start(game, position="hand: IN Q V X Z J K W").moves]
+        assert ("IN" in plays) != game.official and "IN K" in plays
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: sc.Quiddler(7, official=True), "eight cards face up, not 7"),
+        (lambda: sc.Quiddler(single_letters=True, official=True), "takes two cards"),
+        (lambda: sc.Quiddler(official="yes"), "true or false"),
+        (lambda: sc.read_deals(OFFICIAL, sc.format_deal(sc.Quiddler())), "59 cards, not 48"),
+        (lambda: sc.read_deals(sc.Quiddler(), sc.format_deal(OFFICIAL)), "48 cards, not 59"),
+        (
+            lambda: sc.read_deals(OFFICIAL, ["Q", "Q", "Q", *OFFICIAL.deck.cards[:33], *OFFICIAL.deck.cards[:12]]),
+            "too often: Q",
+        ),
+        (lambda: sc.start(OFFICIAL, position="hand: Q Q Q A B C D E"), "Q 3 times; the deck has 2"),
+        (lambda: sc.start(OFFICIAL, position="gone: " + " ".join(OFFICIAL.deck.cards[:49])), "only 48 are dealt"),
+    ],
+)
+def test_what_contradicts_the_official_game_is_refused(make, cause):
+    with pytest.raises(sc.InputError, match=cause):
+        make()
+
+
+def test_each_game_has_its_own_tuned_and_the_blogs_comparison_uses_both():
+    assert sc.Quiddler(8, False, official=True) == OFFICIAL != sc.Quiddler(8, False)
+    assert sc.Quiddler(8, False).strategy("tuned") == sc.Quiddler().strategy("tuned") != OFFICIAL.strategy("tuned")
+    row = sc.variant_effects(OFFICIAL, "tuned", 2000).iloc[0]
+    rates = [sc.simulate(game, "tuned", 2000).won.mean() for game in (sc.Quiddler(), OFFICIAL)]
+    assert [row.from_win_rate, row.to_win_rate] == rates
