@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from solitaire_core import Klondike
 from solitaire_core.report import blocks, words
 from solitaire_core.report.blocks import Blocks, Heading, Link, Paragraph, Table, table_of
 from solitaire_core.report.page import render
@@ -10,9 +11,15 @@ from solitaire_core.report.results import Results
 from solitaire_core.stats.objectives import WIN_RATE
 
 HERE = Path(__file__).parent
-STUDIES = {path.parent.name: Results.load(path.parent) for path in sorted(HERE.glob("*/results.json"))}
-STUDIES.pop("quickstart", None)
+REPORTS = {path.parent.name: Results.load(path.parent) for path in sorted(HERE.glob("*/results.json"))}
+STUDIES = {name: results for name, results in REPORTS.items() if results.is_a_study and name != "quickstart"}
 VARIANTS = ["klondike-3-3", "klondike-1-1", "klondike-3-unlimited", "klondike-1-unlimited", "aces-up", "quiddler"]
+LEARNED_COLUMNS = {
+    "Strategy": "{strategy}",
+    "Deals": "{games:,}",
+    "Win rate": words.rate,
+    "Vegas return": lambda row: words.dollars(row, Klondike.stake),
+}
 
 
 def behind(strategy: str) -> list[str]:
@@ -23,9 +30,9 @@ def behind(strategy: str) -> list[str]:
 
 def stacked(names: list[str], table_in: Callable[[Results], Table]) -> Table:
     """The same table from several reports, with a link to each."""
-    tables = {name: table_in(STUDIES[name]) for name in names}
+    tables = {name: table_in(REPORTS[name]) for name in names}
     rows = [[Link(name, f"{name}/README.md"), *row] for name, table in tables.items() for row in table.rows]
-    return Table(["Study", *tables[names[0]].header], rows)
+    return Table(["Report", *tables[names[0]].header], rows)
 
 
 def with_table(names: list[str], table: str) -> list[str]:
@@ -85,6 +92,10 @@ def sections() -> Blocks:
     looking = with_table(tuned, "lookahead")
     yield stacked(looking, lambda results: blocks.rates_table(results.tables["lookahead"].iloc[1:]))
     yield stacked(looking, lambda results: blocks.gains_table(results.tables["lookahead_gains"], WIN_RATE))
+    yield Heading("The learned player")
+    yield Paragraph("Beside tuned, on the same deals. docs/learned.md gives the commands.")
+    learned = [f"{variant}-learned" for variant in VARIANTS[:4]]
+    yield stacked(learned, lambda results: table_of(results.tables["win_rates"], LEARNED_COLUMNS))
     yield Heading("The ceiling")
     yield Paragraph("The share of deals that can be won with all cards known. Undecided deals make it a range.")
     yield stacked(with_table(list(STUDIES), "ceiling"), ceiling)

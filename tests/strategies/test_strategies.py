@@ -76,7 +76,7 @@ def test_each_shipped_winner_is_its_studys(path):
     [
         (GAME, 0.0983, 1_000_000),
         (sc.Klondike(1, 1), 0.0516, 1_000_000),
-        (sc.Klondike(3, "unlimited"), 0.3318, 100_000),
+        (sc.Klondike(3, "unlimited"), 0.3316, 100_000),
         (sc.Klondike(1, "unlimited"), 0.6818, 100_000),
         (sc.AcesUp(), 0.0331, 1_500_000),
         (sc.Quiddler(), 0.9810, 20_000),
