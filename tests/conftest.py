@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -9,11 +10,13 @@ os.environ["SOLITAIRE_NO_PROGRESS"] = "1"
 import pytest
 from hypothesis import settings
 
+gc.set_threshold(200_000, 20, 100)  # by default, scanning the compiler's many objects slows every test
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # The longest files go first, so that the workers finish together. The first two need different kernels compiled.
 LONGEST = ["learned", "invention", "notebooks", "jupyterlab", "solvers", "cluster", "report", "release", "durability"]
+LONGEST += ["cli", "own_rules", "viewer", "search", "faults", "honesty", "positions", "optuna", "klondike"]
 
 
 def pytest_collection_modifyitems(items):

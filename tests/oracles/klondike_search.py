@@ -1,14 +1,25 @@
 """Every legal Klondike move, tried with no pruning at all. Only small positions finish."""
 
+from collections import defaultdict
 from functools import cache
 
 from oracles.klondike import RANKS, fits, rank
 
 
 @cache
-def _takes(column, card):
-    hidden, run = column
-    return fits(card, run[-1]) if run else not hidden and rank(card) == 13
+def _taken_by(top):
+    """The cards that may go on this one, or on an empty column."""
+    cards = [number + suit for number in RANKS for suit in "CDHS"]
+    return [card for card in cards if (fits(card, top) if top else rank(card) == 13)]
+
+
+def _targets(columns):
+    """For each card, the columns that take it."""
+    targets = defaultdict(list)
+    for j, (hidden, run) in enumerate(columns):
+        for card in _taken_by(run[-1] if run else None) if run or not hidden else ():
+            targets[card].append(j)
+    return targets
 
 
 def _put(columns, i, column):
@@ -16,12 +27,13 @@ def _put(columns, i, column):
     return (*columns[:i], (hidden, run) if run else (hidden[:-1], hidden[-1:]), *columns[i + 1 :])
 
 
-def _laid(columns, cards):
-    return [_put(columns, j, (c[0], c[1] + cards)) for j, c in enumerate(columns) if _takes(c, cards[0])]
+def _laid(columns, cards, targets):
+    return [_put(columns, j, (columns[j][0], columns[j][1] + cards)) for j in targets[cards[0]]]
 
 
 def after(position, draw):
     columns, up, waste, stock, flips = position
+    targets = _targets(columns)
 
     def raised(card):
         suit = "CDHS".index(card[1])
@@ -33,16 +45,16 @@ def after(position, draw):
         yield columns, up, (), waste, flips - 1
     for card in waste[-1:]:
         yield from ((columns, higher, waste[:-1], stock, flips) for higher in raised(card))
-        yield from ((laid, up, waste[:-1], stock, flips) for laid in _laid(columns, (card,)))
+        yield from ((laid, up, waste[:-1], stock, flips) for laid in _laid(columns, (card,), targets))
     for i, (hidden, run) in enumerate(columns):
         for card in run[-1:]:
             yield from ((_put(columns, i, (hidden, run[:-1])), higher, *position[2:]) for higher in raised(card))
         for k in range(len(run)):
-            targets = [j for j, column in enumerate(columns) if _takes(column, run[k])]
-            lifted = _put(columns, i, (hidden, run[:k]))
-            yield from ((_put(lifted, j, (lifted[j][0], lifted[j][1] + run[k:])), *position[1:]) for j in targets)
+            if run[k] in targets:
+                lifted = _put(columns, i, (hidden, run[:k]))
+                yield from ((laid, *position[1:]) for laid in _laid(lifted, run[k:], targets))
     for suit, top in enumerate(up):
-        for laid in _laid(columns, (RANKS[top - 1] + "CDHS"[suit],)) if top else ():
+        for laid in _laid(columns, (RANKS[top - 1] + "CDHS"[suit],), targets) if top else ():
             yield laid, (*up[:suit], top - 1, *up[suit + 1 :]), waste, stock, flips
 
 
