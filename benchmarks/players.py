@@ -20,6 +20,7 @@ GAME, SEED = sc.Klondike(draw=3, passes="unlimited"), 1602
 TIMED = {"turnbull": 500_000, "short": 200_000, "tuned": 100_000, "tuned+lookahead=32": 100, "tuned+lookahead": 40}
 TIMED |= {"learned": 500, "learned+lookahead=64": 150, "learned+lookahead": 150}
 DEALS = 1500
+LABEL_SHIFTS = {"short": (6, 10), "learned": (-6, -3), "learned+lookahead=64": (-6, 5), "tuned+lookahead=32": (-6, 0)}
 
 
 def reported(study: str, table: str, row: int) -> pd.Series:
@@ -51,18 +52,9 @@ def plot(players: pd.DataFrame, path: Path) -> None:
         errors = [rows["win_rate"] - rows["ci_low"], rows["ci_high"] - rows["win_rate"]]
         ax.errorbar(rows["milliseconds"], rows["win_rate"], errors, fmt="o", markersize=4, color=colour)
     for row in players.itertuples():
-        side, gap = (
-            ("right", -6) if row.strategy in ("learned", "learned+lookahead=64", "tuned+lookahead=32") else ("left", 6)
-        )
-        ax.annotate(
-            row.strategy,
-            (row.milliseconds, row.win_rate),
-            (gap, 0),
-            textcoords="offset points",
-            ha=side,
-            va="center",
-            fontsize=9,
-        )
+        shift = LABEL_SHIFTS.get(row.strategy, (6, 0))
+        place = {"textcoords": "offset points", "ha": "left" if shift[0] > 0 else "right", "va": "center"}
+        ax.annotate(row.strategy, (row.milliseconds, row.win_rate), shift, fontsize=9, **place)
     ax.set(
         xscale="log", xlim=(5e-4, 2e4), xlabel="Milliseconds a game, on one core", ylabel="Win rate, with 95% interval"
     )

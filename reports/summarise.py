@@ -93,7 +93,7 @@ def sections() -> Blocks:
     yield stacked(looking, lambda results: blocks.rates_table(results.tables["lookahead"].iloc[1:]))
     yield stacked(looking, lambda results: blocks.gains_table(results.tables["lookahead_gains"], WIN_RATE))
     yield Heading("The learned player")
-    yield Paragraph("Beside tuned, on the same deals. docs/learned.md gives the commands.")
+    yield Paragraph("The players of a report had the same deals. docs/learned.md gives the commands.")
     learned = [f"{variant}-learned" for variant in VARIANTS[:4]]
     yield stacked(learned, lambda results: table_of(results.tables["win_rates"], LEARNED_COLUMNS))
     yield Heading("The ceiling")

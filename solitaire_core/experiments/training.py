@@ -60,9 +60,8 @@ class Trainer:
         """Learn until so many games are played in all, at a rate that falls to nothing. Yields each round's games."""
         for tasks in self._rounds_of_play(games, threads):
             scores, examples = map(np.concatenate, zip(*map(threads.awaited, tasks), strict=True))
-            starts = np.random.default_rng([self.origin.seed, self.played]).permutation(
-                np.flatnonzero(examples["group"])
-            )
+            random = np.random.default_rng([self.origin.seed, self.played])
+            starts = random.permutation(np.flatnonzero(examples["group"]))
             rate = _FIRST_RATE * (1 - self.played / games)
             learning.learn(self.network, self.pupil, examples, starts, self.aim, learner_of(self.game).recipe, rate)
             self.rounds.append((len(scores), np.sum(scores == self.game.winning_score), scores.sum()))
