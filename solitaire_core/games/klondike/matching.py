@@ -184,12 +184,17 @@ def _first_own_rule(table: Table, plan: Record) -> tuple[int, int]:
     return UNUSED, 0
 
 
-def _ask(rule: Rule) -> str:
-    """Source that asks one of Turnbull's rules, unless a rule that ranks before it already has a move."""
+def _wanting(rule: Rule) -> str:
+    """Source for the cards that one of Turnbull's rules wants."""
     tests = "".join(f" & {'~' * (not positive)}{meeting(LANGUAGE.terms[term])}" for term, positive in rule.clauses)
+    return f"offered(table, {rule.action}){tests}"
+
+
+def _ask(rule: Rule) -> str:
+    """Source that asks a rule, unless a rule that ranks before it already has a move."""
     source = f"""
 if plan.position[{rule.number}] < position:
-    wanted = offered(table, {rule.action}){tests}
+    wanted = {_wanting(rule)}
     if wanted:
         position, cards = plan.position[{rule.number}], wanted
         if plan.decisive[{rule.number}]: return position, {rule.action}, cards"""
@@ -204,4 +209,16 @@ first_of_turnbulls = generated(
     + f"\n    if plan.own_positions & only(position): return position, {BY_OWN_RULE}, cards"
     + "\n    return position, plan.action[position & 63], cards",
     SCOPE | {"offered": m.offered, "first_own_rule": _first_own_rule},
+)
+
+# His own order is the baseline of most runs, and gains another sixth from needing no positions.
+first_in_turnbulls_order = generated(
+    "first_in_turnbulls_order",
+    "def first_in_turnbulls_order(table):"
+    + "".join(
+        f"\n    cards = {_wanting(rule)}\n    if cards: return {position}, {rule.action}, cards"
+        for position, rule in enumerate(TURNBULLS)
+    )
+    + f"\n    return {UNUSED}, 0, 0",
+    SCOPE | {"offered": m.offered},
 )

@@ -23,6 +23,7 @@ PLAN = np.dtype(
         ("plays_all_up", "?"),  # it plays any playable table card sooner or later
         # For a list of Turnbull's rules and the user's own.
         ("is_turnbulls", "?"),
+        ("is_in_his_order", "?"),  # all of his, and no other
         ("has_own_table_rule", "?"),
         ("position", "i8", len(TURNBULLS) + 1),  # by rule number
         ("decisive", "u1", len(TURNBULLS) + 1),  # by rule number: none with a higher number ranks before it
@@ -62,6 +63,7 @@ def _add_turnbulls(plan: Record, order: Sequence[Rule]) -> None:
     for position, rule in enumerate(order):
         plan["position"][rule.number or 0] = position
     plan["decisive"] = plan["position"] == np.minimum.accumulate(plan["position"][::-1])[::-1]
+    plan["is_in_his_order"] = tuple(order) == tuple(TURNBULLS)
     plan["has_own_table_rule"] = any(rule.test and rule.action in m.TABLE_ACTIONS for rule in order)
 
 

@@ -141,7 +141,10 @@ def _is_as_good_as_won(table: Table, plan: Record) -> bool:
 @inlined
 def _play_turnbulls_out(table: Table, deal: np.ndarray, plan: Record) -> int:
     while not _is_as_good_as_won(table, plan):
-        position, action, cards = matching.first_of_turnbulls(table, plan)
+        if plan.is_in_his_order:
+            position, action, cards = matching.first_in_turnbulls_order(table)
+        else:
+            position, action, cards = matching.first_of_turnbulls(table, plan)
         if not cards:
             return m.score(table)
         if action == matching.BY_OWN_RULE:
