@@ -93,6 +93,7 @@ if __name__ == "__main__":
         "Quiddler: tuned": (ours(sc.Quiddler(), "tuned"), 20_000),
         "Quiddler, eight cards: points": (ours(sc.Quiddler(8), None), 30_000),
         "Quiddler, official: points": (ours(sc.Quiddler(official=True), None), 30_000),
+        "Quiddler, official: tuned": (ours(sc.Quiddler(official=True), "tuned"), 15_000),
     }
     for name, (play, games) in cases.items():
         print(f"{name:40} {rate(play, games):12,.0f} games a second", flush=True)
