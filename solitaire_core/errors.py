@@ -19,6 +19,12 @@ class UnknownArgument(InputError, TypeError):
     """A keyword that a function does not take."""
 
 
+def explain_interrupt(interrupt: KeyboardInterrupt, note: str) -> None:
+    """Say what is kept. Jupyter shows that in place of the traceback."""
+    interrupt.add_note(note)
+    interrupt._render_traceback_ = lambda: [f"Interrupted. {note}"]  # type: ignore[attr-defined]
+
+
 class NotGiven(int):
     """A default, a number or a switch, that can be told from the same value when a user gives it."""
 

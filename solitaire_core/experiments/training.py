@@ -14,7 +14,7 @@ import numpy as np
 from solitaire_core.engine import learning
 from solitaire_core.engine.deals import MOST_GAMES, SeededDeals
 from solitaire_core.engine.network import Network, copy_of
-from solitaire_core.errors import InputError, phrased, whole_number
+from solitaire_core.errors import InputError, explain_interrupt, phrased, whole_number
 from solitaire_core.experiments.pool import Threads
 from solitaire_core.experiments.progress import progress_bar
 from solitaire_core.files import reading, writing
@@ -131,8 +131,9 @@ def train(
     try:
         if trainer.played < games:
             _train(trainer, games, path, workers)
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         if path:
+            explain_interrupt(interrupt, f"What it has learned is kept in {out}. Make the same call to resume.")
             raise
         warnings.warn(f"Interrupted. This is the player after {trainer.played:,} games.", stacklevel=3)
     name = "trained" if out is None else str(out)

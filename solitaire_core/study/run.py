@@ -12,6 +12,7 @@ from typing import Any
 
 import optuna
 
+from solitaire_core.errors import explain_interrupt
 from solitaire_core.experiments.cluster import Scheduler
 from solitaire_core.experiments.pool import Pool, open_pool
 from solitaire_core.experiments.progress import progress_bar
@@ -150,12 +151,6 @@ def _search_and_finish(spec: Spec, search: Search, pool: Pool, folder: Path | No
         return _finish(spec, search, pool, folder)
 
 
-def _tell_how_to_resume(interrupt: KeyboardInterrupt, folder: Path) -> None:
-    note = f"Finished trials are kept. Make the same call to resume; in another session, with out={str(folder)!r}."
-    interrupt.add_note(note)
-    interrupt._render_traceback_ = lambda: [f"Interrupted. {note}"]  # type: ignore[attr-defined]
-
-
 def run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Scheduler) -> SearchResult:
     contents.switched_on(spec)  # so that a wrong section shows before any work
     if folder:
@@ -182,7 +177,8 @@ def run(spec: Spec, folder: Path | None, workers: int | None, scheduler: Schedul
             if cleaning:
                 cleaning.detach()
                 _interrupted[asked] = store.folder
-            _tell_how_to_resume(interrupt, store.folder)
+            how = f"Make the same call to resume; in another session, with out={str(store.folder)!r}."
+            explain_interrupt(interrupt, f"Finished trials are kept. {how}")
             raise
         finally:
             store.let_go()

@@ -50,7 +50,7 @@ def test_ctrl_c_keeps_what_was_learned(tmp_path):
     assert sc.Klondike().strategy(path).curve.games.sum() > 0
 
 
-def test_without_a_file_an_interrupt_returns_the_player(monkeypatch):
+def test_an_interrupt_returns_the_player_or_says_where_it_is_kept(monkeypatch, tmp_path):
     def interrupted(self, games, threads, run=training.Trainer.run):
         yield next(run(self, games, threads))
         raise KeyboardInterrupt
@@ -58,6 +58,10 @@ def test_without_a_file_an_interrupt_returns_the_player(monkeypatch):
     monkeypatch.setattr(training.Trainer, "run", interrupted)
     with pytest.warns(UserWarning, match="after 128 games"):
         assert sc.train(QUICK, 1000).curve.played.tolist() == [128]
+    with pytest.raises(KeyboardInterrupt) as stopped:
+        sc.train(QUICK, 1000, out=tmp_path / "mine.npz")
+    assert stopped.value._render_traceback_()[0].endswith("mine.npz. Make the same call to resume.")
+    assert QUICK.strategy(tmp_path / "mine.npz").curve.played.tolist() == [128]
 
 
 def changed(**arrays):
