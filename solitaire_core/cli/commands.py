@@ -336,7 +336,9 @@ def rules(game: Game, as_json: o.Json = False) -> None:
         lines += [
             output.wrapped(row["description"], f"    {row['condition']}{'*' * row['remembers']} ", 33) for row in rows
         ]
-    lines += ["", output.wrapped(" ".join(game.terms.values())), "", "Named strategies"]
+    if game.terms:
+        lines += ["", output.wrapped(" ".join(game.terms.values()))]
+    lines += ["", "Named strategies"]
     lines += [output.wrapped(f"{each} {each.note}", f"    {name} ", 16) for name, each in named.items()]
     strategies = {name: str(each) for name, each in named.items()}
     output.emit(as_json, {"rules": listed, "conditions": conditions, "strategies": strategies}, lines)
