@@ -50,21 +50,21 @@ def find_disagreements(batch: Batch, pair: Named) -> pd.DataFrame:
 
 
 def measure_variations(batch: Batch, strategies: Named) -> pd.DataFrame:
-    game, rows, apart = batch.game, [], []
+    game, rows, remarks = batch.game, [], []
     if not game.parts.variations:
         raise InputError(f"{game.title}'s source asks about no variants. Simulate each game that you want.")
     for name, strategy in strategies.items():
         for variation in game.parts.variations():
             before, after = type(game)(**variation.before), type(game)(**variation.before | variation.change)
             is_apart = variation.is_tuned_apart and strategy.name == TUNED
-            apart.append(is_apart)
+            remarks.append({"tuned_apart": is_apart, "claim": variation.claim})
             sides = {"from": (before, before.strategy(TUNED) if is_apart else strategy), "to": (after, strategy)}
             runs = pd.concat(replace(batch, game=each).rows({side: its}) for side, (each, its) in sides.items())
             rates = win_rates(runs).set_index("strategy")
             both = {f"{side}_{column}": rates.at[side, column] for side in sides for column in WIN_RATE.columns}
             (difference,) = compare(runs).drop(columns=["strategy", "baseline"]).to_dict("records")
             rows.append({"strategy": name, "change": variation.name, **both, **difference})
-    return with_verdicts(pd.DataFrame(rows)).assign(tuned_apart=apart)
+    return with_verdicts(pd.DataFrame(rows)).join(pd.DataFrame(remarks))
 
 
 def _left_in_hand(player: Player, deal: Deal) -> set[int]:

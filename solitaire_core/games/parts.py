@@ -118,6 +118,7 @@ class Variation(NamedTuple):
     before: dict[str, Any]
     change: dict[str, Any]
     is_tuned_apart: bool = False  # a tuned strategy is then set against the one tuned for the game before the change
+    claim: str = ""  # what the source says of it, in a sentence
 
 
 def _settings_that_differ(ours: Variant, theirs: Variant) -> float:

@@ -162,3 +162,13 @@ def test_each_game_has_its_own_tuned_and_the_blogs_comparison_uses_both():
     row = sc.variant_effects(OFFICIAL, "tuned", 2000).iloc[0]
     rates = [sc.simulate(game, "tuned", 2000).won.mean() for game in (sc.Quiddler(), OFFICIAL)]
     assert [row.from_win_rate, row.to_win_rate] == rates
+
+
+def test_the_official_games_report_answers_the_blog(tmp_path):
+    sizes = {"race": [50], "validation_games": 50, "test_games": 50, "explain_games": 3000}
+    found = sc.search(OFFICIAL, 1, sections=["variants"], out=tmp_path, **sizes)
+    harder = sum(found.tables["variants"].verdict == "lower")
+    assert harder >= 2
+    page = (tmp_path / "README.md").read_text(encoding="utf-8")
+    assert "The blog says that the official game is easier" in page
+    assert f"easier in 0 of these 4 tests, and harder in {harder}." in page

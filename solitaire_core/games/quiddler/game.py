@@ -128,10 +128,12 @@ class Quiddler(Game):
 
     def _variations(self) -> list[Variation]:
         changes: dict[str, dict[str, object]] = {"eight cards": {"hand": 8}, "no A or I": {"single_letters": False}}
+        claim = ""
         if self.official:
             changes = {"from the half deck to the official game": {"official": True}}
+            claim = "The blog says that the official game is easier than its own half-deck game."
         return [
-            Variation(f"{words.name} list: {name}", {"wordlist": words}, change, is_tuned_apart=self.official)
+            Variation(f"{words.name} list: {name}", {"wordlist": words}, change, self.official, claim)
             for words in dict.fromkeys([self._words, load("full"), load("common")])
             for name, change in changes.items()
         ]

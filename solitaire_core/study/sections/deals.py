@@ -52,9 +52,13 @@ class Variants(OptionalSection):
     def show(self, results: Results) -> Blocks:
         table, verdicts = results.tables[self.name], {"higher": "easier", "lower": "harder", WITHIN_NOISE: WITHIN_NOISE}
         yield Heading("Which variants are easier?")
+        if claim := table.get("claim", [""])[0]:
+            easier, harder = (sum(table["verdict"] == verdict) for verdict in ("higher", "lower"))
+            yield Paragraph(f"{claim} It is easier in {easier} of these {len(table)} tests, and harder in {harder}.")
         deals = f"{table['games'][0]:,} deals"
         if "tuned_apart" in table and table["tuned_apart"].any():
-            method = f"Each game is played on {deals}. The best found here is set against the other game's own tuned."
+            method = f"Each game is played on {deals}. The best found here is set against the other game's own tuned. "
+            method += "Neither is tuned again for another setting."
         else:
             method = f"Each change is played on the same {deals} as the rules without it. "
             method += "The strategies are not tuned again."
