@@ -1,5 +1,7 @@
 """Finding the cards that a rule wants. Its conditions are asked in turn, cheap ones first, until no card is left."""
 
+import inspect
+from collections.abc import Mapping
 from textwrap import indent
 from typing import Any, TypeAlias
 
@@ -12,17 +14,18 @@ from solitaire_core.engine.compiling import Record, generated, inlined, outlined
 from solitaire_core.engine.memory import on_the_stack
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table
-from solitaire_core.games.klondike.plan import NEGATED, TERM, UNUSED
-from solitaire_core.games.klondike.rules.book import LANGUAGE, LASTING, OF_REACH, TURNBULLS
-from solitaire_core.games.klondike.rules.reach import Reach, prospects_of, reach_of, showing_soon
+from solitaire_core.games.klondike.plan import AT_A_GLANCE, NEGATED, TERM, UNUSED
+from solitaire_core.games.klondike.rules.book import LANGUAGE, LASTING, TURNBULLS
+from solitaire_core.games.klondike.rules.columns import movable
+from solitaire_core.games.klondike.rules.reach import Reach, prospects_of, reach_of, showing_if_taken, showing_soon
 from solitaire_core.strategies.plans import own_rule_accepts
 from solitaire_core.strategies.rulebook import Rule
 from solitaire_core.strategies.terms import OF_A_CARD, Term
 
-# What a step has worked out: how much of the `Reach` is up to date, the positions of the rules that no deal can
-# wake, the cards that each action offers, and the `Reach`.
+# What a step has worked out: which of the slow notes are up to date, the positions of the rules that no deal can
+# wake, the cards in reach if the deck card is taken, the cards that each action offers, and the `Reach`.
 Notes: TypeAlias = Any
-_HAS_REACH, _HAS_PROSPECTS, ASLEEP, _OFFERED = range(4)
+_HAS_REACH, _HAS_IF_TAKEN, _HAS_PROSPECTS, ASLEEP, _IF_TAKEN, _OFFERED = range(6)
 _REACH = _OFFERED + m.OFFERED_ACTIONS
 BY_OWN_RULE = -1  # in place of an action
 _CONDITIONS = len(LANGUAGE.terms)
@@ -37,15 +40,19 @@ def subject(table: Table, action: int, cards: int) -> int:
 
 SCOPE = {term.name: term.test for term in LANGUAGE.terms} | {
     "reach_of": reach_of,
+    "showing_if_taken": showing_if_taken,
     "subject": subject,
     "only": only,
     "action_in": m.action_in,
 }
+# Source for each argument that a condition can name.
+_AFRESH = {"table": "table", "reach": "reach_of(table)", "if_taken": "showing_if_taken(table, reach_of(table))"}
+_FROM_NOTES = {"table": "table", "reach": "noted_reach(table, notes)", "if_taken": "noted_if_taken(table, notes)"}
 
 
-def meeting(term: Term, reach: str = "reach_of(table)") -> str:
+def meeting(term: Term, arguments: Mapping[str, str] = _AFRESH) -> str:
     """Source for the set of cards that meet a condition."""
-    call = f"{term.name}(table, {reach})" if term in OF_REACH else f"{term.name}(table)"
+    call = f"{term.name}({', '.join(arguments[name] for name in inspect.signature(term.test).parameters)})"
     return f"({call} & {ALL_CARDS})" if term.about == OF_A_CARD else f"-int({call})"
 
 
@@ -53,8 +60,8 @@ def meeting(term: Term, reach: str = "reach_of(table)") -> str:
 def _note_reach(table: Table, notes: Notes) -> None:
     at = _REACH
     if not notes[_HAS_PROSPECTS]:
-        notes[at + 3], notes[at + 4], notes[at + 5], notes[at + 6] = prospects_of(table)
-    notes[at], notes[at + 1], notes[at + 2] = showing_soon(table, notes[at + 3])
+        notes[at + 2], notes[at + 3], notes[at + 4], notes[at + 5] = prospects_of(table)
+    notes[at], notes[at + 1] = showing_soon(table, notes[at + 2])
     notes[_HAS_REACH] = notes[_HAS_PROSPECTS] = True
 
 
@@ -63,18 +70,30 @@ def _noted_reach(table: Table, notes: Notes) -> Reach:
     if not notes[_HAS_REACH]:
         _note_reach(table, notes)
     at = _REACH
-    return Reach(notes[at], notes[at + 1], notes[at + 2], notes[at + 3], notes[at + 4], notes[at + 5], notes[at + 6])
+    return Reach(notes[at], notes[at + 1], notes[at + 2], notes[at + 3], notes[at + 4], notes[at + 5])
+
+
+@outlined
+def _note_if_taken(table: Table, notes: Notes) -> None:
+    notes[_IF_TAKEN], notes[_HAS_IF_TAKEN] = showing_if_taken(table, _noted_reach(table, notes)), True
+
+
+@inlined
+def _noted_if_taken(table: Table, notes: Notes) -> int:
+    if not notes[_HAS_IF_TAKEN]:
+        _note_if_taken(table, notes)
+    return notes[_IF_TAKEN]
 
 
 @inlined
 def forget(notes: Notes) -> None:
-    notes[_HAS_REACH] = notes[_HAS_PROSPECTS] = notes[ASLEEP] = 0
+    notes[_HAS_REACH] = notes[_HAS_IF_TAKEN] = notes[_HAS_PROSPECTS] = notes[ASLEEP] = 0
 
 
 @inlined
 def forget_before_dealing(table: Table, notes: Notes) -> None:
     """The prospects hold, unless the deal shows new cards or the flip uses up the last pass."""
-    notes[_HAS_REACH] = False
+    notes[_HAS_REACH] = notes[_HAS_IF_TAKEN] = False
     notes[_HAS_PROSPECTS] &= (table.pass_number > 1) & (table.pass_number + 1 != table.passes)
 
 
@@ -114,12 +133,16 @@ def _wanted_by_own_rule(table: Table, plan: Record, position: int) -> int:
 _cards_by_term = generated(
     "cards_by_term",
     "def cards_by_term(term, table, notes):\n"
-    + "".join(
-        f"    if term == {i}: return {meeting(term, 'noted(table, notes)')}\n"
-        for i, term in enumerate(LANGUAGE.terms, 1)
-    )
+    + "".join(f"    if term == {i}: return {meeting(term, _FROM_NOTES)}\n" for i, term in enumerate(LANGUAGE.terms, 1))
     + "    return 0",
-    SCOPE | {"noted": _noted_reach},
+    SCOPE | {"noted_reach": _noted_reach, "noted_if_taken": _noted_if_taken},
+)
+
+_ruled_out = generated(
+    "ruled_out",
+    "def ruled_out(table, plan): return "
+    + " | ".join(f"plan.ruled_out[{i}, int({term.name}(table))]" for i, term in enumerate(AT_A_GLANCE)),
+    SCOPE,
 )
 
 
@@ -143,6 +166,7 @@ def _wanted(table: Table, plan: Record, notes: Notes, position: int) -> int:
 @outlined
 def first_rule(table: Table, plan: Record, notes: Notes, positions: int) -> tuple[int, int]:
     """The first of these positions whose rule has a move, and the cards that it wants. After `rules_on_offer`."""
+    positions &= ~_ruled_out(table, plan)
     while positions:
         position = lowest(positions) & 63
         cards = _wanted(table, plan, notes, position)
@@ -154,8 +178,9 @@ def first_rule(table: Table, plan: Record, notes: Notes, positions: int) -> tupl
 
 @inlined
 def deciding_rule(table: Table, plan: Record, notes: Notes, positions: int) -> tuple[int, int]:
-    """A rule that makes the move of `first_rule`. Slow reasons to deal are not asked when it would deal anyway."""
-    doubtful = positions & plan.doubtful_deals if table.waste else 0
+    """A rule that makes the move of `first_rule`. When it may well deal anyway, slow reasons to deal come last."""
+    is_likely_to_deal = table.waste_card & ~movable(table) != 0
+    doubtful = positions & plan.doubtful_deals if is_likely_to_deal else 0
     position, cards = first_rule(table, plan, notes, positions & ~doubtful)
     doubtful &= only(position) - 1
     if doubtful and plan.action[position] != m.DEAL:

@@ -15,6 +15,8 @@ UNUSED = MOST_RULES  # the position of a rule that the order leaves out
 # A rule's code has a byte for its action, then one for each clause: its term counted from 1, and whether it is negated.
 TERM, NEGATED = 127, 128
 assert len(LANGUAGE.terms) <= TERM
+# Quick conditions that many rules share. They are asked once for all rules, and are left out of the codes.
+AT_A_GLANCE = [term for term in LANGUAGE.terms if term.name in ("deck_card", "moved", "first_pass")]
 
 PLAN = np.dtype(
     [
@@ -31,6 +33,7 @@ PLAN = np.dtype(
         ("positions", "i8", m.OFFERED_ACTIONS),  # a set, by action
         ("before_dealing", "i8"),  # the positions of the table rules that come before a rule that always deals
         ("doubtful_deals", "i8"),  # the same of the rules that deal if their conditions hold
+        ("ruled_out", "i8", (len(AT_A_GLANCE), 2)),  # positions, by such a condition and by whether it holds
         ("always_deals", "?"),  # over a deck card
         ("turns_first", "?"),
         ("code", "i8", MOST_RULES + 1),  # by position
@@ -67,12 +70,21 @@ def _add_turnbulls(plan: Record, order: Sequence[Rule]) -> None:
     plan["has_own_table_rule"] = any(rule.test and rule.action in m.TABLE_ACTIONS for rule in order)
 
 
+def _add_clauses(plan: Record, position: int, rule: Rule) -> None:
+    code = [rule.action]
+    for term, positive in sorted(rule.clauses):
+        if LANGUAGE.terms[term] in AT_A_GLANCE:
+            plan["ruled_out"][AT_A_GLANCE.index(LANGUAGE.terms[term]), int(not positive)] |= 1 << position
+        else:
+            code.append(term + 1 | NEGATED * (not positive))
+    plan["code"][position] = int.from_bytes(bytes(code), "little")
+
+
 def _add_sentences(plan: Record, order: Sequence[Rule]) -> None:
     positions = plan["positions"]
     for position, rule in enumerate(order):
         positions[rule.action] |= 1 << position
-        clauses = [term + 1 | NEGATED * (not positive) for term, positive in sorted(rule.clauses)]
-        plan["code"][position] = int.from_bytes(bytes([rule.action, *clauses]), "little")
+        _add_clauses(plan, position, rule)
     plan["turns_first"] = any(rule.sentence in _sentences("any turn") for rule in order[:1])
     if dealing := [position for position, rule in enumerate(order) if rule.sentence in _ALWAYS_DEALING]:
         plan["always_deals"] = True

@@ -110,11 +110,10 @@ def _offers_a_table_move(table: Table) -> bool:
 
 
 @inlined
-def _deal_until_something_changes(table: Table, deal: np.ndarray) -> None:
-    """Deal past the cards that offer no move and leave no King waiting."""
-    stops = table.playable | next_in_suit(table.tops & table.playable) | KINGS
+def _deal_until_a_move(table: Table, deal: np.ndarray, stops: int) -> None:
+    """Deal past the cards that offer no move, and are not among the `stops`."""
+    stops |= table.playable | next_in_suit(table.tops & table.playable)
     stops |= m.fitting(table) | m.fitting_after_bringing_down(table)
-    stops = -1 if table.waste_card & KINGS else stops
     m.deal_cards(table, deal)
     while (table.stock != 0) & (table.waste_card & stops == 0):
         m.deal_cards(table, deal)
@@ -153,8 +152,8 @@ def _play_turnbulls_out(table: Table, deal: np.ndarray, plan: Record) -> int:
             _perform(table, deal, action, cards)
         elif position != plan.position[_PLAIN_DEAL] or (plan.has_own_table_rule and _offers_a_table_move(table)):
             m.deal_cards(table, deal)
-        else:
-            _deal_until_something_changes(table, deal)
+        else:  # his rules for runs ask whether a King is waiting
+            _deal_until_a_move(table, deal, -1 if table.waste_card & KINGS else KINGS)
     return m.WIN
 
 
@@ -181,7 +180,7 @@ def play_sentences_out(table: Table, deal: np.ndarray, plan: Record) -> int:
         if action == m.FLIP:
             m.flip(table)
         elif plan.always_deals and not positions & plan.before_dealing & ~notes[matching.ASLEEP]:
-            _deal_until_something_changes(table, deal)
+            _deal_until_a_move(table, deal, 0)
         else:
             m.deal_cards(table, deal)
     return m.WIN

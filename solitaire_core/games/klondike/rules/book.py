@@ -19,8 +19,9 @@ KINDS = (
     Kind("deal", "Deal", "Leave the deck card and deal", waits=True),
     Kind("flip", "Flip the waste over", "Leave the deck card and flip the waste over"),
 )
-LASTING, OF_REACH = terms_in(columns), terms_in(reach, remembers=True)  # those that no deal changes, and the slow ones
-LANGUAGE = Language(KINDS, LASTING + terms_in(deck) + terms_in(memory, remembers=True) + OF_REACH)
+LASTING = terms_in(columns)  # those that no deal changes
+_REMEMBERING = terms_in(memory, remembers=True) + terms_in(reach, remembers=True)
+LANGUAGE = Language(KINDS, LASTING + terms_in(deck) + _REMEMBERING)
 
 _TURNBULLS = {
     "deck_ace_up": "deck_up if ace",

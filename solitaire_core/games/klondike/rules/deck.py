@@ -2,10 +2,17 @@
 
 from solitaire_core.engine.bits import count, highest, lowest, only
 from solitaire_core.engine.cards import KINGS
+from solitaire_core.engine.compiling import inlined
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table, receivers_of
 from solitaire_core.games.klondike.rules.columns import on_floor
 from solitaire_core.strategies.terms import card_condition, table_condition
+
+
+@inlined
+def _left_over(table: Table, slots: int) -> int:
+    """`count(slots) % draw` for a draw of 1, 2 or 3. Only a division by a constant is fast."""
+    return count(slots) % 3 if table.draw == 3 else count(slots) & table.draw - 1
 
 
 @table_condition
@@ -109,22 +116,22 @@ def deck_up_to_12(table: Table) -> bool:
 @table_condition
 def in_step(table: Table) -> bool:
     """the size of the waste [is/is not] a multiple of the draw"""
-    return count(table.waste) % table.draw == 0
+    return _left_over(table, table.waste) == 0
 
 
 @table_condition
 def one_over(table: Table) -> bool:
     """the size of the waste [is/is not] one more than a multiple of the draw"""
-    return count(table.waste) % table.draw == 1
+    return _left_over(table, table.waste) == 1
 
 
 @table_condition
 def one_under(table: Table) -> bool:
     """the size of the waste [is/is not] one less than a multiple of the draw"""
-    return count(table.waste) % table.draw == table.draw - 1
+    return _left_over(table, table.waste) == table.draw - 1
 
 
 @table_condition
 def deck_in_step(table: Table) -> bool:
     """the stock and the waste together [are/are not] a multiple of the draw"""
-    return count(table.stock | table.waste) % table.draw == 0
+    return _left_over(table, table.stock | table.waste) == 0

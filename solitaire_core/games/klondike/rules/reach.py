@@ -1,4 +1,7 @@
-"""Conditions that remember the deck's order, and so know which cards will show. They share one `Reach`."""
+"""Conditions that remember the deck's order, and so know which cards will show.
+
+Each names, after the table, what it needs worked out: the `reach`, and the cards in reach `if_taken`.
+"""
 
 from typing import NamedTuple
 
@@ -7,7 +10,7 @@ from solitaire_core.engine.cards import previous_in_suit, twins
 from solitaire_core.engine.compiling import inlined
 from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.klondike.mechanics import Table, fitting_on, receivers_of
-from solitaire_core.games.klondike.rules import columns, memory
+from solitaire_core.games.klondike.rules import columns, deck, memory
 from solitaire_core.strategies.terms import card_condition, table_condition
 
 
@@ -16,7 +19,6 @@ class Reach(NamedTuple):
 
     later: int  # that will show in the rest of this pass
     if_left: int  # that will show in this pass or the next, the waste card aside
-    if_taken: int  # the same, if the waste card is taken and no other
     # The prospects, which do not depend on how far the deck is dealt.
     next_pass: int  # that will show in the next pass if nothing is taken
     helpful: int  # that could move now and, with other known cards, uncover a face-down card
@@ -40,17 +42,23 @@ def prospects_of(table: Table) -> tuple[int, int, int, int]:
 
 
 @inlined
-def showing_soon(table: Table, next_pass: int) -> tuple[int, int, int]:
+def showing_soon(table: Table, next_pass: int) -> tuple[int, int]:
     later = 0 if table.pass_number == 1 else m.showing(table.deck, table.stock, table.draw)
-    if_taken = memory.under_waste_card(table) | later | _showing_next_pass(table, memory.rest_of_waste(table))
-    return later, (later | next_pass) & ~table.waste_card, if_taken & ~table.waste_card
+    return later, (later | next_pass) & ~table.waste_card
 
 
 @inlined
 def reach_of(table: Table) -> Reach:
     next_pass, helpful, wanted, chained = prospects_of(table)
-    later, if_left, if_taken = showing_soon(table, next_pass)
-    return Reach(later, if_left, if_taken, next_pass, helpful, wanted, chained)
+    later, if_left = showing_soon(table, next_pass)
+    return Reach(later, if_left, next_pass, helpful, wanted, chained)
+
+
+@inlined
+def showing_if_taken(table: Table, reach: Reach) -> int:
+    """The known cards that will show in this pass or the next, if the waste card is taken and no other."""
+    cards = memory.under_waste_card(table) | reach.later | _showing_next_pass(table, memory.rest_of_waste(table))
+    return cards & ~table.waste_card
 
 
 @inlined
@@ -60,19 +68,19 @@ def _promise(cards: int, playable: int, fitting: int, chained: int) -> int:
 
 
 @inlined
-def _gain(table: Table, reach: Reach, going_up: bool) -> int:
+def _gain(table: Table, reach: Reach, if_taken: int, going_up: bool) -> int:
     """How much more the cards in reach promise if the waste card is taken than if it is left."""
     card, fitting = table.waste_card, m.fitting(table)
     before = _promise(reach.if_left, table.playable, fitting, reach.chained)
     if going_up:
-        return _promise(reach.if_taken, table.playable + card, fitting, reach.chained) - before
+        return _promise(if_taken, table.playable + card, fitting, reach.chained) - before
     fitting = fitting & ~(twins(card) & ~columns.blocks_none(table)) | fitting_on(card)
-    return _promise(reach.if_taken, table.playable, fitting, reach.chained) - before
+    return _promise(if_taken, table.playable, fitting, reach.chained) - before
 
 
 @inlined
-def _usual_gain(table: Table, reach: Reach) -> int:
-    return _gain(table, reach, table.waste_card & table.playable != 0)
+def _usual_gain(table: Table, reach: Reach, if_taken: int) -> int:
+    return _gain(table, reach, if_taken, table.waste_card & table.playable != 0)
 
 
 @card_condition
@@ -88,81 +96,81 @@ def twin_in_reach(table: Table, reach: Reach) -> int:
 
 
 @card_condition
-def next_in_reach(table: Table, reach: Reach) -> int:
+def next_in_reach(table: Table, if_taken: int) -> int:
     """the next of its suit [is/is not] in reach once the deck card is taken"""
-    return previous_in_suit(reach.if_taken)
+    return previous_in_suit(if_taken)
 
 
 @card_condition
-def receives_in_reach(table: Table, reach: Reach) -> int:
+def receives_in_reach(table: Table, if_taken: int) -> int:
     """[a/no] card that fits on it is in reach once the deck card is taken"""
-    return receivers_of(reach.if_taken)
+    return receivers_of(if_taken)
 
 
 @card_condition
-def chain_in_reach(table: Table, reach: Reach) -> int:
+def chain_in_reach(table: Table, reach: Reach, if_taken: int) -> int:
     """it [receives a/receives no] blocking run, directly or through a card in reach once the deck card is taken"""
-    return receivers_of(table.on_hidden | reach.if_taken & reach.chained)
+    return receivers_of(table.on_hidden | if_taken & reach.chained)
 
 
 @table_condition
-def comes_again(table: Table, reach: Reach) -> bool:
+def comes_again(table: Table) -> bool:
     """the deck card [would/would not] show again in the next pass"""
-    return table.waste_card & reach.next_pass != 0
+    return deck.deck_card(table) & m.pass_remains(table) & (deck.in_step(table) | deck.stock_empty(table))
 
 
 @table_condition
-def more_in_reach(table: Table, reach: Reach) -> bool:
+def more_in_reach(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card [improves/does not improve] the moves in reach"""
-    return _usual_gain(table, reach) > 0
+    return _usual_gain(table, reach, if_taken) > 0
 
 
 @table_condition
-def much_more_in_reach(table: Table, reach: Reach) -> bool:
+def much_more_in_reach(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card [much improves/does not much improve] the moves in reach"""
-    return _usual_gain(table, reach) > 2
+    return _usual_gain(table, reach, if_taken) > 2
 
 
 @table_condition
-def less_in_reach(table: Table, reach: Reach) -> bool:
+def less_in_reach(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card [worsens/does not worsen] the moves in reach"""
-    return _usual_gain(table, reach) < 0
+    return _usual_gain(table, reach, if_taken) < 0
 
 
 @table_condition
-def much_less_in_reach(table: Table, reach: Reach) -> bool:
+def much_less_in_reach(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card [much worsens/does not much worsen] the moves in reach"""
-    return _usual_gain(table, reach) < -2
+    return _usual_gain(table, reach, if_taken) < -2
 
 
 @table_condition
-def more_if_down(table: Table, reach: Reach) -> bool:
+def more_if_down(table: Table, reach: Reach, if_taken: int) -> bool:
     """moving the deck card to the table [improves/does not improve] the moves in reach"""
-    return _gain(table, reach, False) > 0
+    return _gain(table, reach, if_taken, False) > 0
 
 
 @table_condition
-def frees_helpful(table: Table, reach: Reach) -> bool:
+def frees_helpful(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card brings [a/no] helpful or safe card into reach"""
-    return reach.wanted & reach.if_taken & ~reach.next_pass != 0
+    return reach.wanted & if_taken & ~reach.next_pass != 0
 
 
 @table_condition
-def frees_movable(table: Table, reach: Reach) -> bool:
+def frees_movable(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card brings [a/no] card that can move into reach"""
-    return columns.movable(table) & reach.if_taken & ~reach.if_left != 0
+    return columns.movable(table) & if_taken & ~reach.if_left != 0
 
 
 @table_condition
-def loses_helpful(table: Table, reach: Reach) -> bool:
+def loses_helpful(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card puts [a/no] helpful card out of reach"""
-    return reach.helpful & reach.if_left & ~reach.if_taken != 0
+    return reach.helpful & reach.if_left & ~if_taken != 0
 
 
 @table_condition
-def loses_movable(table: Table, reach: Reach) -> bool:
+def loses_movable(table: Table, reach: Reach, if_taken: int) -> bool:
     """taking the deck card puts [a/no] card that can move out of reach"""
-    return columns.movable(table) & reach.if_left & ~reach.if_taken != 0
+    return columns.movable(table) & reach.if_left & ~if_taken != 0
 
 
 @table_condition
@@ -196,15 +204,15 @@ def movable_in_reach(table: Table, reach: Reach) -> bool:
 
 
 @table_condition
-def movable_if_taken(table: Table, reach: Reach) -> bool:
+def movable_if_taken(table: Table, if_taken: int) -> bool:
     """[a/no] card that can move now is in reach once the deck card is taken"""
-    return columns.movable(table) & reach.if_taken != 0
+    return columns.movable(table) & if_taken != 0
 
 
 @table_condition
-def helpful_if_taken(table: Table, reach: Reach) -> bool:
+def helpful_if_taken(table: Table, reach: Reach, if_taken: int) -> bool:
     """[a/no] helpful card is in reach once the deck card is taken"""
-    return reach.helpful & reach.if_taken != 0
+    return reach.helpful & if_taken != 0
 
 
 @table_condition
