@@ -20,7 +20,8 @@ GAME, SEED = sc.Klondike(draw=3, passes="unlimited"), 1602
 TIMED = {"turnbull": 500_000, "short": 200_000, "tuned": 100_000, "tuned+lookahead=32": 100, "tuned+lookahead": 40}
 TIMED |= {"learned": 500, "learned+lookahead=64": 150, "learned+lookahead": 150}
 DEALS = 1500
-LABEL_SHIFTS = {"short": (6, 10), "learned": (-6, -3), "learned+lookahead=64": (-6, 5), "tuned+lookahead=32": (-6, 0)}
+LABEL_SHIFTS = {"turnbull": (6, -9), "short": (6, 6), "learned": (-6, -3)}
+LABEL_SHIFTS |= {"learned+lookahead=64": (-6, 5), "tuned+lookahead=32": (-6, 0)}
 
 
 def reported(study: str, table: str, row: int) -> pd.Series:
@@ -56,8 +57,9 @@ def plot(players: pd.DataFrame, path: Path) -> None:
         place = {"textcoords": "offset points", "ha": "left" if shift[0] > 0 else "right", "va": "center"}
         ax.annotate(row.strategy, (row.milliseconds, row.win_rate), shift, fontsize=9, **place)
     ax.set(
-        xscale="log", xlim=(5e-4, 2e4), xlabel="Milliseconds a game, on one core", ylabel="Win rate, with 95% interval"
+        xscale="log", xlim=(5e-4, 5e3), xlabel="Milliseconds a game, on one core", ylabel="Win rate, with 95% interval"
     )
+    ax.margins(y=0.1)
     ax.xaxis.set_major_formatter("{x:g}")
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.figure.savefig(path, dpi=110)
