@@ -33,4 +33,5 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        no_gpu = ["--disable-gpu", "--disable-software-rasterizer"]  # emulating one is slower than plain drawing
+        yield playwright.chromium.launch(executable_path=chromium, args=no_gpu)
