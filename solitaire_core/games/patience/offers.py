@@ -33,7 +33,6 @@ from solitaire_core.engine.matching import Mechanics
 from solitaire_core.games.patience import legal
 from solitaire_core.games.patience import mechanics as m
 from solitaire_core.games.patience import state as s
-from solitaire_core.games.patience.description import MOST_KINDS
 
 ONWARD, SCORING, SIDEWAYS, BACK = range(4)
 MOST_PASSES = 100  # Cards can go round through the waste in some games, so strategies are offered no more.
@@ -195,11 +194,15 @@ def offered(state: State, kind: int, moves: Moves, size: int, room: int) -> int:
 
 
 @inlined
-def every_move(state: State, plan: Plan, moves: Moves) -> int:
-    size = 0
-    for kind in range(MOST_KINDS):
-        size = add_offers(state.rules, state.table, kind, moves, size, len(moves), True)
+def add_all_offers(rules: Record, table: Record, moves: Moves, size: int, to_every_space: bool) -> int:
+    for kind in each(rules.ordinary | rules.dealing):
+        size = add_offers(rules, table, kind, moves, size, len(moves), to_every_space)
     return size
+
+
+@inlined
+def every_move(state: State, plan: Plan, moves: Moves) -> int:
+    return add_all_offers(state.rules, state.table, moves, 0, True)
 
 
 @inlined

@@ -14,7 +14,6 @@ from solitaire_core.engine.compiling import Record, inlined, kernel
 from solitaire_core.engine.loops import Deal, Moves, State
 from solitaire_core.games.patience import mechanics, offers
 from solitaire_core.games.patience import state as s
-from solitaire_core.games.patience.description import MOST_KINDS
 from solitaire_core.lab.solving.patience import dead_ends
 from solitaire_core.lab.solving.patience import savings as saving
 from solitaire_core.lab.solving.solver import is_new, place_for
@@ -48,11 +47,10 @@ def _promise(rules: Record, table: Record, move: int) -> int:
 def _push_moves(rules: Record, step: Record, savings: Record, goal: int, untried: Moves, first: int) -> int:
     """Add a position's moves to the stack, with the most promising on top, and return its new size."""
     step.first_untried = first
-    end = saving.add_moves_to_try(rules, step.table, savings, step.dealing, True, untried, first)
     if goal == A_WIN_ON_OFFER and not step.dealing:
-        end = first
-        for kind in range(MOST_KINDS):
-            end = offers.add_offers(rules, step.table, kind, untried, end, len(untried), False)
+        end = offers.add_all_offers(rules, step.table, untried, first, False)
+    else:
+        end = saving.add_moves_to_try(rules, step.table, savings, step.dealing, True, untried, first)
     for place in range(first, end):
         entry = _promise(rules, step.table, untried[place]) << 32 | untried[place]
         while place > first and untried[place - 1] > entry:

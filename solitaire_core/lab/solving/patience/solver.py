@@ -1,5 +1,6 @@
 """Solving a described game with all cards known: best-first searches for a win, by turns with an exhaustive one."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 from random import Random
@@ -19,7 +20,7 @@ from solitaire_core.strategies.planner import Weights
 BUDGET = 5_000_000
 _FIRST_TRY, _RESTARTS, _GROWTH = 1500, 12, 2
 _GROWTH_OF_A_PROOF = 6  # Each exhaustive search repeats the one before, so few are best.
-_FEWEST_POSITIONS = 100  # A best-first search is not worth starting with fewer.
+_FEWEST_POSITIONS = 300  # A best-first search is not worth starting with fewer.
 _JOG = 0.9  # A restart multiplies each weight by about e to the power of this, up or down.
 _JOG_IN_STAGES = 0.3  # Each stage goes on from the last, so a small change already leads to another game.
 _MOVE_COSTS = (0.1, 0.2, 0.3, 0.45)  # in the searches for a shorter line, as shares of what a step gained on average
@@ -36,8 +37,6 @@ class PatienceSolver:
     def __init__(self, game: Patience, weights: Weights) -> None:
         self.game, self.weights = game._described, dict(weights)
         self.savings = savings_for(self.game, game._empty["rules"])
-        # Where no move can be undone, a depth-first search does not wander, and finds wins sooner.
-        self._restarts = _RESTARTS if self.game.can_be_undone else 0
         self._in_stages = stages.are_needed(self.game)
         self._values: dict[int, Record] = {}
 
@@ -49,43 +48,45 @@ class PatienceSolver:
             self._values[restart] = values_for(self.game, jogged if restart else self.weights)
         return self._values[restart]
 
-    def _look_for_a_win(self, state: State, deal: Deal, restart: int, limit: int, budget: int) -> Searched:
-        if self.game.passes != 1 and restart % _RESTARTS == 1:
-            # Best-first searches often lose their way among the passes. This one skips moves, so it proves nothing.
-            limit = min(_RESTARTS * limit, budget)
-            found = exhaustive.search(state, deal, self.savings, exhaustive.A_WIN_ON_OFFER, limit)
-            return found._replace(is_complete=False)
+    def _best_first(self, state: State, deal: Deal, restart: int, limit: int, budget: int) -> Searched:
         if self._in_stages:
             return stages.search(state, deal, self.savings, self.values(restart), limit, budget)
-        return best_first.search_knowing_all(state, deal, self.savings, self.values(restart), limit)
+        return best_first.search_knowing_all(state, deal, self.savings, self.values(restart), min(limit, budget))
+
+    def _searches(self, state: State, deal: Deal, budget: int) -> Iterator[tuple[Searched, bool]]:
+        """Rounds of ever larger searches, until the budget is spent. Each comes with whether it left nothing out."""
+        restarts, limit = count(), _FIRST_TRY
+        # Where no move can be undone, the exhaustive search does not wander, and finds wins soonest itself.
+        is_hopeful = self.game.can_be_undone
+        while budget > 0:
+            for turn in range(_RESTARTS):
+                if not is_hopeful or budget < _FEWEST_POSITIONS:
+                    break
+                if turn == 1 and self.game.stocks:  # Best-first searches often lose their way among the deals.
+                    size = min(_RESTARTS * limit, budget // 2)
+                    found = exhaustive.search(state, deal, self.savings, exhaustive.A_WIN_ON_OFFER, size)
+                else:
+                    found = self._best_first(state, deal, next(restarts), limit, budget // 2)
+                    is_hopeful = not found.is_complete
+                yield found, False
+                budget -= found.positions
+            # The longer no win turns up, the likelier a loss is, so the proof's share grows from a little to a half.
+            share = min(limit // _FIRST_TRY, _RESTARTS) if is_hopeful else _RESTARTS
+            found = exhaustive.search(state, deal, self.savings, exhaustive.WIN, min(share * limit, budget))
+            yield found, found.is_complete
+            budget -= found.positions
+            limit *= _GROWTH if is_hopeful else _GROWTH_OF_A_PROOF
 
     def decide(self, state: State, deal: Deal, budget: int) -> Solution:
-        best, leave = Searched(int(state["table"]["left"]), [], 0, False), self.game.leave
-        spent, allowed = 0, _FIRST_TRY
-        restarts, tries = count(), self._restarts
-        while spent < budget and best.score > leave:
-            for _ in range(tries):
-                limit = min(allowed, (budget - spent) // 3)
-                if not tries or best.score <= leave or limit < _FEWEST_POSITIONS:
-                    break
-                found = self._look_for_a_win(state, deal, next(restarts), limit, (budget - spent) // 2)
-                spent += found.positions
-                best = min(best, found, key=_score)
-                if found.is_complete:  # There is surely no win, but only the exhaustive search can prove it.
-                    tries = 0
+        best, spent, leave = Searched(int(state["table"]["left"]), [], 0, False), 0, self.game.leave
+        for found, is_a_proof in self._searches(state, deal, budget):
+            best, spent = min(best, found, key=_score), spent + found.positions
             if best.score <= leave:
                 break
-            # The longer no win turns up, the likelier a loss is, so the proof's share grows from a little to a half.
-            share = min(allowed // _FIRST_TRY, _RESTARTS) if tries else _RESTARTS
-            limit = min(share * allowed, budget - spent)
-            found = exhaustive.search(state, deal, self.savings, exhaustive.WIN, limit)
-            spent += found.positions
-            best = min(best, found, key=_score)
-            if found.is_complete and best.score > leave:
+            if is_a_proof:
                 ends = self.savings["dead_ends"]
                 has_left_out_lines = ends["uses_up_places"] or ends["needing_partners"]
                 return Solution(False, best.line, spent, leave + 1 if has_left_out_lines else best.score)
-            allowed *= _GROWTH if tries else _GROWTH_OF_A_PROOF
         return Solution(True if best.score <= leave else None, best.line, spent, int(self.savings["lowest_score"]))
 
     def solve(self, state: State, deal: Deal, budget: int) -> Solution:
@@ -110,7 +111,7 @@ class PatienceSolver:
         """Search again with a price on each move, which is slower, and keep the shortest win."""
         score = Patience.engine.follow(state.copy(), deal, np.array(line, np.int64))
         a_step = sum(map(abs, self.weights.values())) / len(self.weights)
-        for share in _MOVE_COSTS if self._restarts else ():
+        for share in _MOVE_COSTS if self.game.can_be_undone else ():
             values = values_for(self.game, self.weights | dict.fromkeys(("moves", "deals"), -3 * share * a_step))
             found = best_first.search_knowing_all(state, deal, self.savings, values, min(budget, _SHORTENING_BUDGET))
             if found.score <= score and len(found.line) < len(line):
