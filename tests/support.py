@@ -72,9 +72,9 @@ def as_the_oracles(position, naive, move):
 def facts(game, state, move):
     """Whether a move meets each condition, by name."""
     names = [term.name for term in game.language.conditions]
-    holding = np.zeros(len(names), dtype=np.uint8)
-    game.engine.facts(state, move, holding)
-    return dict(zip(names, map(bool, holding), strict=True))
+    rows, features = game.columns.empty(1)
+    game.engine.kernels.annotate(state, 0, np.array([move]), rows, features)
+    return dict(zip(names, map(bool, features[0]), strict=False))
 
 
 def random_sentences(game, seed):

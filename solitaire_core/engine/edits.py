@@ -16,6 +16,7 @@ from solitaire_core.engine.terms import MEASURE, Term
 
 MOST_EDITS = 63  # So many can be tried at once, since a set of edits is the bits of an int64.
 MOST_ALTERNATIVES = 32  # No more are tried in one deal.
+TRIED, OWN = range(2)
 OUTCOMES = 128  # A game's outcome is one number: its passes through the deck times this, plus its score.
 
 # The edits that could change a rule's move, as two sets: those that insert a rule before it, and those that remove it.
@@ -30,8 +31,7 @@ def alternative_type(terms: int) -> np.dtype:
             ("action", "i1"),
             ("priority", "i1"),  # The priority of the rule that made the list's own move.
             ("is_next_choice", "?"),  # whether the list would have made this move, had that rule had none
-            ("facts", "u1", terms),  # each term's value for this move
-            ("own_facts", "u1", terms),  # and for the list's own move
+            ("facts", "u1", (2, terms)),  # each term's value for the move that was TRIED, and for the list's OWN
         ]
     )
 
@@ -45,7 +45,7 @@ class RuleKernels(NamedTuple):
     rule_moves: Callable[[State, Plan, int, Moves], int]
     # It plays any list. A game's own `play_out` may add faster ways for particular lists.
     play_list_out: Callable[[State, Deal, Plan], int]
-    facts: Callable[[State, int, np.ndarray], None]  # fills an array with each term's value for a move
+    facts: Callable[[State, Moves, np.ndarray], None]  # fills a row with each term's value, for each of some moves
     parts_of: Callable[[State, int], tuple[int, int, int, int]]  # a move's kind, card, source and target
     passes: Callable[[State], int]  # The passes through the deck so far.
 
@@ -104,11 +104,12 @@ def _describe(
     game: ListKernels, alternative: Record, state: State, plan: Plan, moves: Moves, other: int, own: int, priority: int
 ) -> None:
     alternative.action, alternative.priority = game.parts_of(state, other)[0], priority
-    game.facts(state, other, alternative.facts)
-    game.facts(state, other if own == NO_MOVE else own, alternative.own_facts)
-    later_moves = moves[len(moves) - MOST_EDITS :]  # The start still holds the candidates.
-    later = game.rule_moves(state, plan, -2 << priority, later_moves)
-    alternative.is_next_choice = later != 0 and later_moves[lowest(later)] == other
+    spare = moves[len(moves) - MOST_EDITS :]  # The start still holds the candidates.
+    spare[TRIED] = other
+    spare[OWN] = other if own == NO_MOVE else own
+    game.facts(state, spare[:2], alternative.facts)
+    later = game.rule_moves(state, plan, -2 << priority, spare)
+    alternative.is_next_choice = later != 0 and spare[lowest(later)] == other
 
 
 @inlined
@@ -165,7 +166,7 @@ class ListEngine(Engine):
         def annotate(state: State, extra: Any, moves: Moves, rows: np.ndarray, features: np.ndarray) -> None:
             for i in range(len(moves)):
                 rows[i].kind, rows[i].subject, rows[i].source, rows[i].target = parts_of(state, moves[i])
-                facts(state, moves[i], features[i])
+            facts(state, moves, features)
 
         @inlined
         def tally(state: State, move: int, totals: np.ndarray) -> None:
@@ -175,7 +176,7 @@ class ListEngine(Engine):
         vars(self._game).update(rule_kernels._asdict())
         self.try_edits = self._compiled_loop(try_edits)
         self.try_alternatives = self._compiled_loop(try_alternatives)
-        self.facts, self._value_of_one = self._compiled(facts), value_of_one
+        self._value_of_one = value_of_one
 
     def asking(self, term: Term) -> Callable[[State, int], int]:
         """A term as a user's own rule sees it: a measure's number, or whether a condition holds."""

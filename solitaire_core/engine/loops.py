@@ -75,7 +75,7 @@ class Kernels(NamedTuple):
     reward: Callable[[State, int], float]  # look-ahead's value of a final score: 1 for a win, and less for progress
     random_key: Callable[[State], int]  # a number that comes from what has been seen, and differs between most states
     # `ListEngine` supplies the next two itself.
-    # For each of some moves, it fills in an empty ROW and row of features. It is given what `Columns.extra` returns.
+    # For each of some moves, it fills in a ROW and a row of features. It is given what `Columns.extra` returns.
     annotate: Any = None  # (state, extra, moves, rows, features)
     # It adds a move to a game's totals: the count of each kind of move, and then any of `Columns.other_totals`.
     tally: Any = None  # (state, move, totals)
@@ -244,9 +244,6 @@ def _add_rows(
         moves[count] = chosen
         count += 1
     if size + count <= len(rows):
-        features[size : size + count].fill(0)
-        for i in range(count):
-            rows[size + i].subject = 0
         game.annotate(state, extra, moves[:count], rows[size : size + count], features[size : size + count])
         for i in range(count):
             row = rows[size + i]

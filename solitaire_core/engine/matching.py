@@ -190,9 +190,10 @@ def list_engine(
         return list_moves(state, plan, moves)
 
     @inlined
-    def facts(state: State, move: int, values: np.ndarray) -> None:
-        for term in range(len(values)):
-            values[term] = value_of(term, state, move)
+    def facts(state: State, moves: Moves, values: np.ndarray) -> None:
+        for row, move in enumerate(moves):
+            for term in range(values.shape[1]):
+                values[row, term] = value_of(term, state, move)
 
     play_out = playing_out(choose, make, score)
     rules = RuleKernels(choose_once, rule_moves, play_out, facts, mechanics.parts_of, mechanics.passes)

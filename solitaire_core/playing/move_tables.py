@@ -102,12 +102,14 @@ class MoveTables:
         The kernels' bytes are widened to `integer`, since a user's arithmetic would overflow them without a word.
         """
         kinds, names, conditions = self._headings
+        # NumPy is slow to copy a few numbers from each of many rows, unless it takes them as one item.
         measures = features[:, conditions:]
+        measures = measures.view(f"V{measures.shape[1] * measures.itemsize}").copy().view(features.dtype)
         blocks = [
             *(column[:, None] for column in first.values()),
             pd.Categorical.from_codes(rows["kind"].copy(), dtype=kinds, validate=False),
             self._cards(rows["subject"]),
-            np.column_stack([rows["source"], rows["target"]]).astype(integer),
+            np.array([rows["source"], rows["target"]], integer).T,
             *([features[:, :conditions].view(bool)] if conditions else []),
             measures if measures.dtype.kind == "f" else measures.astype(integer),
         ]

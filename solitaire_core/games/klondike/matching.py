@@ -11,11 +11,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from solitaire_core.engine.bits import lowest, only, stack_room, without_lowest
+from solitaire_core.engine.bits import lowest, on_the_stack, only, stack_room, without_lowest
 from solitaire_core.engine.cards import ALL_CARDS, NO_CARD
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.engine.generating import term_switch, unrolled
-from solitaire_core.engine.loops import NO_MOVE, State
+from solitaire_core.engine.loops import NO_MOVE, Moves, State
 from solitaire_core.engine.matching import MOST_RANKINGS, NO_RANKING, own_rule_accepts
 from solitaire_core.engine.terms import MEASURE, OF_A_CARD, OF_THE_TABLE, Term
 from solitaire_core.games.klondike import mechanics as m
@@ -41,7 +41,7 @@ _CACHE = np.dtype(
 Cache = Record
 room_for_a_cache = stack_room(_CACHE)
 
-_CONDITIONS = len(LANGUAGE.conditions)
+_CONDITIONS, _MEASURES = len(LANGUAGE.conditions), len(LANGUAGE.measures)
 _LASTING = len(LASTING)  # The conditions that no deal changes come first.
 
 
@@ -238,12 +238,23 @@ def deciding_rule(state: State, plan: Record, cache: Cache, priorities: int) -> 
     return priority, cards
 
 
+@inlined
+def _note_a_condition(term: int, state: State, cache: Cache, meeting: np.ndarray) -> bool:
+    meeting[term] = _cards_by_term(term, state, cache)
+    return False
+
+
+_note_all_conditions = unrolled(_note_a_condition, [(term,) for term in range(_CONDITIONS)])
+
+
 @outlined
-def facts(state: State, move: int, holding: np.ndarray) -> None:
-    """Fill in whether a move meets each condition, and then as many of its measures as there is room for."""
-    cache = cleared(room_for_a_cache())
-    card = only(NO_CARD) if m.action_in(move) == m.TURN else _subject(state, m.action_in(move), only(move))
-    for term in range(_CONDITIONS):
-        holding[term] = _cards_by_term(term, state, cache) & card != 0
-    for term in range(_CONDITIONS, len(holding)):
-        holding[term] = _measure_of(term - _CONDITIONS, state, lowest(card))
+def facts(state: State, moves: Moves, values: np.ndarray) -> None:
+    """Fill in a row for each move: whether it meets each condition, and then its measures."""
+    meeting = on_the_stack()
+    _note_all_conditions(state, cleared(room_for_a_cache()), meeting)
+    for row, move in enumerate(moves):
+        card = only(NO_CARD) if m.action_in(move) == m.TURN else _subject(state, m.action_in(move), only(move))
+        for term in range(_CONDITIONS):
+            values[row, term] = meeting[term] & card != 0
+        for term in range(_MEASURES):
+            values[row, _CONDITIONS + term] = _measure_of(term, state, lowest(card))

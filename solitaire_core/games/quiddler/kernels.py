@@ -165,11 +165,14 @@ _BITS = 5  # A card takes this many bits of a move's subject, which hold its cod
 def _annotate(state: State, extra: Any, moves: np.ndarray, rows: np.ndarray, features: np.ndarray) -> None:
     """A play's feature is the value that it would have if that term alone had a weight, of 1."""
     one_weight_each, bits = extra
+    features.fill(0)
     for term in range(len(one_weight_each)):
         for i in range(valued_plays(state, (one_weight_each[term], bits))):
             features[i, term] = one_weight_each[term].values[i]
     for i in range(len(moves)):
-        places, rows[i].source, rows[i].target = moves[i], -1, -1
+        places = moves[i]
+        rows[i].subject = 0
+        rows[i].source = rows[i].target = -1
         while places:
             rows[i].subject = rows[i].subject << _BITS | state.hand[lowest(places)] + 1
             places = without_lowest(places)

@@ -97,8 +97,9 @@ def decisions(
         start, end = end, end + size
         tables.fill(part.cards(game.deck), moves, lengths, rows[start:end], features[start:end])
         rows["game"][start:end] += part.first - batch.deals.first
-    scores = np.concatenate([each.played.scores for _, each in parts], dtype=np.int32)[rows["game"]]
-    first = {"deal": np.add(rows["game"], batch.deals.first, dtype=np.int64), "step": rows["step"].copy()}
+    places = rows["game"].astype(np.int64)
+    scores = np.concatenate([each.played.scores for _, each in parts], dtype=np.int32)[places]
+    first = {"deal": places + batch.deals.first, "step": rows["step"].copy()}
     first |= {"chosen": rows["chosen"].copy(), "won": game.is_won(scores), "score": scores}
     if learned:
         first["win_chance"] = np.concatenate([each.chances for _, each in parts])

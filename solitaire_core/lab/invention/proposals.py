@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 
+from solitaire_core.engine.edits import OWN, TRIED
 from solitaire_core.engine.terms import MEASURE, OF_A_CARD
 from solitaire_core.playing.edits import Edit, Rules
 from solitaire_core.strategies.rules import Clause, Rule, Sentence
@@ -139,7 +140,7 @@ def _best_clause(facts: np.ndarray, gains: np.ndarray, terms: list[int]) -> tupl
 
 def _grow(alternatives: np.ndarray, terms: list[int], random: Random) -> tuple[float, tuple[Clause, ...]]:
     """Add the best clause while that helps. Each time some conditions sit out, so that proposals differ."""
-    facts, gains, lead = alternatives["facts"], alternatives["gain"].astype(float), -np.inf
+    facts, gains, lead = alternatives["facts"][:, TRIED], alternatives["gain"].astype(float), -np.inf
     clauses: dict[int, Clause] = {}
     while len(clauses) < MOST_INVENTED_CLAUSES - 1 and len(gains):
         unused = [term for term in terms if term not in clauses]
@@ -169,8 +170,9 @@ def _narrower_rules(rules: Rules, alternatives: np.ndarray, vocabulary: Vocabula
         passed_over = alternatives[alternatives["is_next_choice"] & (alternatives["priority"] == priority)]
         if rule.sentence and len(rule.clauses) < MOST_INVENTED_CLAUSES and len(passed_over) >= _FEWEST_ALTERNATIVES:
             terms = [term for term in vocabulary.conditions(rule.action) if term not in dict(rule.clauses)]
+            facts, gains = passed_over["facts"][:, OWN], passed_over["gain"].astype(float)
             for _ in range(2):
-                lead, (term, holds) = _best_clause(passed_over["own_facts"], passed_over["gain"].astype(float), terms)
+                lead, (term, holds) = _best_clause(facts, gains, terms)
                 terms.remove(term)
                 narrower = rule.sentence._replace(clauses=(*rule.clauses, Clause(term, not holds)))
                 yield lead, vocabulary.replacing(rule, narrower)
@@ -179,7 +181,7 @@ def _narrower_rules(rules: Rules, alternatives: np.ndarray, vocabulary: Vocabula
 def _best_rankings(rivals: np.ndarray, measures: list[int]) -> Iterator[tuple[float, Clause]]:
     """The measures by which the moves that would have gained are most clearly preferred to the list's own."""
     if len(rivals) >= _FEWEST_ALTERNATIVES:
-        theirs, own = rivals["facts"][:, measures], rivals["own_facts"][:, measures]
+        theirs, own = rivals["facts"][:, TRIED, measures], rivals["facts"][:, OWN, measures]
         leads = _leads(np.hstack([theirs < own, theirs > own]), rivals["gain"].astype(float))[1]
         for best in np.argsort(-leads)[:_RANKINGS_TRIED].tolist():
             yield float(leads[best]), Clause(measures[best % len(measures)], best >= len(measures))
@@ -192,11 +194,11 @@ def _better_rankings(rules: Rules, alternatives: np.ndarray, vocabulary: Vocabul
             continue
         rivals = alternatives[(alternatives["priority"] == priority) & (alternatives["action"] == rule.action)]
         for term, holds in rule.clauses:
-            rivals = rivals[rivals["facts"][:, term] == holds]
+            rivals = rivals[rivals["facts"][:, TRIED, term] == holds]
         for lead, ranking in _best_rankings(rivals, measures):
             yield lead, vocabulary.replacing(rule, _ranked_first_by(rule.sentence, ranking))
         if first := rule.sentence.ranking:
-            tied = rivals[rivals["facts"][:, first.term] == rivals["own_facts"][:, first.term]]
+            tied = rivals[rivals["facts"][:, TRIED, first.term] == rivals["facts"][:, OWN, first.term]]
             for lead, ranking in _best_rankings(tied, measures):
                 yield lead, vocabulary.replacing(rule, rule.sentence.ranked_by(first, ranking))
 
