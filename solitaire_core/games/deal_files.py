@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from solitaire_core.engine.bits import on_the_stack
 from solitaire_core.engine.cards import Deck
+from solitaire_core.engine.compiling import kernel
 from solitaire_core.engine.deals import Deals, GivenDeals, SeededDeals
 from solitaire_core.errors import InputError, listed, shorten
 from solitaire_core.files import reading
@@ -17,20 +19,38 @@ from solitaire_core.games.deal_text import deals_in
 from solitaire_core.games.game import Game, takes_a_game
 
 LIMIT_MB, MOST_DEALS = 1024, 5_000_000
+_LINE_END, _SEPARATORS = ord("\n"), tuple(b" ,;\t")
 DealsLike = reading.FilePath | Sequence[str] | Sequence[Sequence[str]]
 
 
+@kernel
+def _read_plain_lines(data: np.ndarray, code_of: np.ndarray, copies: np.ndarray, deals: np.ndarray) -> bool:
+    """Fill in the deals. False unless each line is the whole deck, with one separator after each card."""
+    left, at = on_the_stack(), 0
+    for deal in deals:
+        for code in range(len(copies)):
+            left[code] = copies[code]
+        for place in range(len(deal)):
+            deal[place] = code = code_of[data[at], data[at + 1]]
+            gap = data[at + 2] if at + 2 < len(data) else _LINE_END
+            if not left[code] or not (gap == _LINE_END if place + 1 == len(deal) else gap in _SEPARATORS):
+                return False
+            left[code] -= 1
+            at += 3
+    return True
+
+
 def _plain_codes(deck: Deck, text: str) -> np.ndarray | None:
-    """All deals at once, if each line is just the deck with a space between its cards. Such files can be very long."""
-    data, size = text.strip().encode(errors="replace") + b"\n", len(deck.cards)
-    if len(data) % (3 * size) or any(len(card) != 2 for card in deck.code_of):
+    """All deals at once, if each line is just the deck, with two letters a card. Such files can be very long."""
+    data, size = text.lstrip().encode(errors="replace"), len(deck.cards)
+    count = (len(data) + 1) // (3 * size)
+    if data[3 * size * count :].strip() or any(len(card) != 2 for card in deck.code_of):
         return None
-    words = np.frombuffer(data, [("name", "<u2"), ("gap", "u1")]).reshape(-1, size)
-    code_of = np.zeros(2**16, np.int8)
-    code_of[np.frombuffer("".join(deck.code_of).encode(), "<u2")] = list(deck.code_of.values())
-    codes = code_of[words["name"]]
-    are_whole = (np.sort(codes, kind="stable") == np.sort(deck.encode(deck.cards))).all()
-    return codes if are_whole and (words["gap"] == list(b" " * (size - 1) + b"\n")).all() else None
+    code_of = np.zeros((256, 256), np.int8)
+    for name, code in deck.code_of.items():
+        code_of[tuple(name.encode())] = code
+    deals, copies = np.empty((count, size), np.int8), np.bincount(deck.encode(deck.cards), minlength=64)
+    return deals if _read_plain_lines(np.frombuffer(data, np.uint8), code_of, copies, deals) else None
 
 
 def _check_the_count(count: int) -> None:

@@ -8,6 +8,7 @@ from support import CASES
 import solitaire_core as sc
 from solitaire_core.engine.deals import SeededDeals
 from solitaire_core.games import deal_files
+from solitaire_core.games.deal_text import deals_in
 
 GAME, FORMS = sc.Klondike(), CASES / "deal_forms"
 PLAIN = (FORMS / "plain.txt").read_text().split()
@@ -123,3 +124,19 @@ def test_fuzzed_bytes_give_a_clear_error(tmp_path_factory, start, rest):
     path = tmp_path_factory.getbasetemp() / "fuzz"
     path.write_bytes(start + rest)
     assert reads_whole_deals_or_refuses(path)
+
+
+@pytest.mark.parametrize("game", [GAME, sc.Patience("spider-2")], ids=str)
+def test_the_quick_reader_of_plain_lines_agrees_with_the_general_one(game):
+    random, read_quickly = np.random.default_rng(5), []
+    for number in range(200):
+        lines = [sc.format_deal(game, 2 * number + line).strip() for line in range(2)]
+        text = list("\n".join(lines).replace(" ", random.choice(list(" ,;\t"))) + "\n" * random.integers(3))
+        if number % 2:
+            place = random.integers(len(text))
+            text[place] = random.choice(["", "K", "S", " ", "\n", "é", "2"])
+        quick = deal_files._plain_codes(game.deck, "".join(text))
+        read_quickly.append(quick is not None)
+        if quick is not None:
+            assert [game.deck.decode(deal) for deal in quick.tolist()] == list(deals_in(game, "".join(text)))
+    assert all(read_quickly[::2]) and sum(read_quickly[1::2]) < 30
