@@ -3,22 +3,19 @@
 import numpy as np
 
 from solitaire_core.engine.bits import lowest, only, stack_room
-from solitaire_core.engine.card_sets import (
-    CARD_SET,
-    Cards,
-    as_set,
-    each,
-    in_both_decks,
-    lowest_card,
-)
+from solitaire_core.engine.card_sets import CARD_SET, Cards, as_set, each, in_both_decks, lowest_card
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.games.patience import legal, offers
 from solitaire_core.games.patience import state as s
-from solitaire_core.games.patience.mechanics import shift
+from solitaire_core.games.patience.description import MOST_KINDS
+from solitaire_core.games.patience.mechanics import uncovered_without
 
 MOST_CHAIN_STEPS = 300  # The search stops here, since some games have millions of chains.
 MOST_CHAIN_HEIGHTS = 200  # With a pile's height added, this still fits a measure's byte.
-_room_for_a_chain = stack_room(np.dtype([("untried", CARD_SET, 105), ("card", "i8", 105), ("source", "i8", 105)]))
+# A link holds what is needed to take its card back, and to try another in its place.
+_NUMBERS = ("card", "below", "target", "empty", "covered", "length")
+_LINK = np.dtype([("untried", CARD_SET), ("free", CARD_SET), *((name, "i8") for name in _NUMBERS)])
+_room_for_a_chain = stack_room(np.dtype([("links", _LINK, 128), ("in_sources", CARD_SET, MOST_KINDS)]))
 
 
 @inlined
@@ -32,42 +29,72 @@ def _scoring_target(rules: Record, table: Record, card: int) -> int:
 
 
 @inlined
-def _may_score(rules: Record, table: Record) -> Cards:
+def _may_score(rules: Record, table: Record, chain: Record) -> Cards:
     cards = in_both_decks(0)
     for kind in each(rules.chaining):
-        cards |= legal.face_up_in_sources(rules, table, kind) & table.tops & legal.wanted(rules, table, kind)
+        cards |= chain.in_sources[kind & 7] & legal.wanted(rules, table, kind)
     return cards
+
+
+@inlined
+def _play(rules: Record, table: Record, link: Record, card: int, target: int) -> Cards:
+    """Change only what decides where a card may go, which is far less than `shift` does. Returns the cards freed."""
+    source, below = s.pile_of(table, card), s.under(table, card)
+    link.card, link.below, link.target = card, below, target
+    link.empty, link.covered = table.empty, table.covered
+    table.under[card & 127] = s.top_of(table, target)
+    table.top[target & 63] = card
+    table.top[source] = below
+    table.empty = table.empty & ~only(target) | int(not below) << source
+    freed = as_set(below)
+    for pile in each(uncovered_without(rules, table, rules.covers[source], 0)):
+        table.covered &= ~only(pile)
+        freed |= as_set(s.top_of(table, pile))
+    return freed
+
+
+@inlined
+def _take_back(table: Record, link: Record) -> None:
+    table.top[link.target & 63] = s.under(table, link.card)
+    table.top[s.pile_of(table, link.card)] = link.card
+    table.under[link.card & 127] = link.below
+    table.empty, table.covered = link.empty, link.covered
 
 
 @outlined
 def longest_chain(rules: Record, table: Record, enough: int, by_height: bool) -> int:
     """The most cards in a chain. With `by_height`, each counts for the height of its pile.
 
-    It changes the table, so give it a spare one.
+    It spoils the table, so give it a spare one.
     """
     chain = _room_for_a_chain()
+    for kind in each(rules.chaining):
+        chain.in_sources[kind & 7] = legal.face_up_in_sources(rules, table, kind)
     depth = length = longest = 0
-    chain.untried[0] = _may_score(rules, table)
+    free = in_both_decks(table.tops)
+    untried = free & _may_score(rules, table, chain)
     for _ in range(MOST_CHAIN_STEPS):
-        untried = in_both_decks(chain.untried[depth])
-        # If the order makes no difference, the first chain is as long as any.
-        is_the_end = not untried and (rules.scores_in_any_order != 0 or not depth)
-        if is_the_end or longest >= enough:
-            break
         if not untried:
+            # If the order makes no difference, the first chain is as long as any.
+            if rules.scores_in_any_order or not depth:
+                break
             depth -= 1
-            shift(rules, table, chain.card[depth], chain.source[depth], True)
-            length -= 1 + by_height * s.row_of(table, chain.card[depth])
+            link = chain.links[depth & 127]
+            _take_back(table, link)
+            untried, free, length = in_both_decks(link.untried), in_both_decks(link.free), link.length
             continue
         # The numbers of twins depend on when each was seen, so they go by their piles.
         card = legal.first_of(table, untried) if rules.has_twins else lowest_card(untried)
-        chain.untried[depth] = untried ^ as_set(card)
+        untried ^= as_set(card)
         target = _scoring_target(rules, table, card)
         if target:
-            chain.card[depth], chain.source[depth] = card, s.pile_of(table, card)
+            link = chain.links[depth & 127]
+            link.untried, link.free, link.length = untried, free, length
             depth += 1
             length += 1 + by_height * s.row_of(table, card)
             longest = max(longest, length)
-            shift(rules, table, card, lowest(target), True)
-            chain.untried[depth] = _may_score(rules, table)
-    return min(longest, enough)
+            if longest >= enough:
+                return enough
+            free = free ^ as_set(card) | _play(rules, table, link, card, lowest(target))
+            untried = free & _may_score(rules, table, chain)
+    return longest

@@ -42,8 +42,7 @@ def _blocking(rules: Record, table: Record, among: Cards) -> Cards:
     """Those of some cards that are face up and in play, and lie directly on a face-down one."""
     cards = in_both_decks(0)
     for card in each(among & s.cards_in(table, rules.clear_groups) & table.face_up):
-        if s.lies_on_face_down(table, card):
-            cards |= as_set(card)
+        cards |= as_set(card if s.lies_on_face_down(table, card) else NO_CARD)
     return cards
 
 
@@ -185,7 +184,11 @@ def takes_blockers_place(rules: Record, table: Record, card: int, target: int) -
 @card_condition
 def then_uncovers(rules: Record, table: Record, after: Record) -> bool:
     """[a/no] card in play that lies on a face-down one could then move which cannot now"""
-    cards = _blocking(rules, after, _progressing_at_all(rules, after, in_both_decks(-1)))
+    cards = in_both_decks(0)
+    for kind in each(rules.ordinary):
+        blocking = _blocking(rules, after, legal.movable(rules, after, kind, legal.ALL))
+        if blocking:  # There seldom is one.
+            cards |= progressing(rules, after, kind, blocking, ONWARD)
     return cards != 0 and cards != _progressing_at_all(rules, table, cards)
 
 

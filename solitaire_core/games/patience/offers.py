@@ -41,10 +41,9 @@ MOST_PASSES = 100  # Cards can go round through the waste in some games, so stra
 @inlined
 def is_settled(rules: Record, table: Record, card: int) -> bool:
     """Whether some move could have put a card where it lies."""
-    if s.lies_on_face_down(table, card):
-        return False
     group = rules.group[s.pile_of(table, card)] & 7
-    return rules.settles[group, s.code_of(s.under(table, card)) & 63] & only(card) != 0
+    fits = rules.settles[group, s.code_of(s.under(table, card)) & 63] & only(card) != 0
+    return fits & (not s.lies_on_face_down(table, card))
 
 
 @inlined
@@ -103,13 +102,16 @@ def progress_targets(rules: Record, table: Record, kind: int, card: int, targets
 @outlined
 def progressing(rules: Record, table: Record, kind: int, among: Cards, last_step: int) -> Cards:
     """Those of some cards that can make progress by a kind of move."""
-    found = in_both_decks(0)
-    for card in each(legal.movable(rules, table, kind, among)):
-        if rules.only_shifting & only(kind) and is_settled(rules, table, card):
-            continue
-        if progress_targets(rules, table, kind, card, legal.targets_for(rules, table, kind, card), last_step):
-            found |= as_set(card)
-    return found
+    cards = legal.movable(rules, table, kind, among)
+    if rules.only_shifting & only(kind):
+        for card in each(cards):  # In a loop of its own, this needs no branch for the processor to guess.
+            cards ^= as_set(card if is_settled(rules, table, card) else NO_CARD)
+    for card in each(cards):
+        targets = legal.targets_for(rules, table, kind, card)
+        if not rules.only_shifting & only(kind):
+            targets = progress_targets(rules, table, kind, card, targets, last_step)
+        cards ^= as_set(NO_CARD if targets else card)
+    return cards
 
 
 @inlined

@@ -201,7 +201,8 @@ def top_of(table: Record, pile: int) -> int:
 
 @inlined
 def lies_on_face_down(table: Record, card: int) -> bool:
-    return 0 < row_of(table, card) == table.hidden[pile_of(table, card)]
+    row = row_of(table, card)
+    return (row > 0) & (row == table.hidden[pile_of(table, card)])
 
 
 @inlined
