@@ -28,8 +28,13 @@ class _Games(UserDict[str, Any]):
 GAMES = _Games({"klondike": "Klondike", "aces-up": "AcesUp", "quiddler": "Quiddler"})
 
 
+def description_files() -> dict[str, Path]:
+    paths = Path(__file__).with_name(PATIENCE).glob("descriptions/*.toml")
+    return dict(sorted((path.stem, path) for path in paths))
+
+
 def game_names() -> list[str]:
-    return [*GAMES, *_module_of(PATIENCE).shipped_descriptions()]
+    return [*GAMES, *description_files()]
 
 
 def make_game(name: object, settings: Mapping[str, Any], own_rules: Sequence[Rule] = ()) -> Game:

@@ -24,6 +24,7 @@ from solitaire_core.games.patience.planner_weights import USUAL_WEIGHTS, weights
 from solitaire_core.games.patience.reading import read_description
 from solitaire_core.games.patience.state import STATE
 from solitaire_core.games.patience.winnability import why_unwinnable
+from solitaire_core.games.registry import description_files
 from solitaire_core.games.views import Layout, View
 from solitaire_core.strategies.catalogue import TUNED, Variant
 from solitaire_core.strategies.planner import PLANNER, Planner
@@ -38,8 +39,7 @@ _TO_VARY = "-described"
 
 @cache
 def shipped_descriptions() -> dict[str, Description]:
-    paths = sorted(Path(__file__).with_name("descriptions").glob("*.toml"), key=lambda path: path.stem)
-    return {path.stem: _from_text(path.read_text(encoding="utf-8"), path.name) for path in paths}
+    return {name: _from_text(path.read_text(encoding="utf-8"), path.name) for name, path in description_files().items()}
 
 
 @lru_cache(maxsize=256)
