@@ -240,7 +240,7 @@ class FunctionAgent(_PythonAgent):
 class RatingAgent(_PythonAgent):
     """It plays many games in step, since a model takes about as long for thousands of rows as for one."""
 
-    seconds_a_game = 1e-4
+    seconds_a_game = 5e-5  # This is far too low, so that each part of the work has many games.
     _step = 0
 
     def _ratings(self, table: pd.DataFrame) -> np.ndarray:
@@ -264,7 +264,10 @@ class RatingAgent(_PythonAgent):
         if not len(rows):
             return rows
         places: dict[str, Any] = {"deal": rows["game"].astype(np.int64), "step": np.full(len(rows), step, np.int64)}
-        rows = rows[np.lexsort((-self._ratings(self.context.frame(rows, features, places)), rows["game"]))]
+        ratings = self._ratings(self.context.frame(rows, features, places))
+        is_first = np.diff(rows["game"], prepend=-1) != 0
+        highest = np.maximum.reduceat(ratings, np.flatnonzero(is_first))
+        rows = rows[ratings == highest[is_first.cumsum() - 1]]
         return rows[np.diff(rows["game"], prepend=-1) != 0]
 
     def decide(self, state: State, previous_move: int) -> Decision:
