@@ -16,11 +16,13 @@ _LONGEST_PATH, _FIRST_TRY = 256, 4_000
 
 @inlined
 def _moves(state: State) -> int:
-    """The set of legal moves."""
-    sources = 0
+    """The set of moves to try. After the last deal, one space is as good as another."""
+    sources, spaces = 0, m.empty_piles(state.sizes)
     for pile in range(m.PILES):
         sources |= int(m.size_of(state.sizes, pile) > 1) << 4 * pile
-    return sources * m.empty_piles(state.sizes) | (only(m.DEAL) if state.deals < m.DEALS else 0)
+    if state.deals == m.DEALS:
+        return sources * (spaces & -spaces)
+    return sources * spaces | only(m.DEAL)
 
 
 @inlined
