@@ -157,8 +157,9 @@ class EvolutionSampler(SpaceSampler):
 
 
 def centre_of(space: Space, trials: Sequence[FrozenTrial], direction: StudyDirection) -> Strategy:
-    """The mean of the best third of the recent trials."""
-    recent = sorted(trials[-_RECENT:], key=lambda trial: trial.values[0], reverse=direction == StudyDirection.MAXIMIZE)
+    """The mean of the best third of the recent trials. A longer study counts more as recent, so that it settles."""
+    recent = list(trials[-max(_RECENT, len(trials) // 4) :])
+    recent.sort(key=lambda trial: trial.values[0], reverse=direction == StudyDirection.MAXIMIZE)
     best = recent[: len(recent) // 3 + 1]
     return space.rounded({name: fmean(trial.params[name] for trial in best) for name in space.ranges()})
 

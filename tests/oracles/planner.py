@@ -32,6 +32,10 @@ def counts(game):
     def lifts(card, under):
         return fits(card, under) and (card[1] == under[1] or all(kind.get("lift") != "suited run" for kind in building))
 
+    def lifts_to_empty(pile):
+        joints = sum({a, b} <= game.seen and lifts(b, a) for a, b in pairwise(pile))
+        return len(pile) - joints
+
     def scarcity(of_a_rank):
         cards = [card for card in to_score if rank(card) == of_a_rank]
         return len(cards) ** 2 / (len(look.taking(look.scoring, cards[0], places)) or 0.25) if cards else 0
@@ -43,6 +47,7 @@ def counts(game):
         "one_run": sum(
             bool(pile) and pile[0] in game.seen and all(lifts(b, a) for a, b in pairwise(pile)) for pile in columns
         ),
+        "easy_columns": sum(0.7 ** lifts_to_empty(pile) for pile in columns),
         "free_cells": sum(not pile for pile in piles.get("cells", [])),
         "face_down": sum(hidden),
         "deep_face_down": sum(each**2 for each in hidden) / 10,

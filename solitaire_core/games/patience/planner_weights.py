@@ -13,6 +13,7 @@ _COUNTS = {
     "spaces": (0.6, -5, 10, "each empty column"),
     "any_space": (0.0, -5, 10, "having any empty column"),
     "one_run": (-1.0, -5, 5, "each column whose cards could all be lifted together, and which a deal would bury"),
+    "easy_columns": (0.0, -5, 30, "each column, times 0.7 for every lift that it would take to empty it"),
     "free_cells": (1.0, 0, 10, "each empty cell"),
     "face_down": (-9.0, -15, 0, "each face-down card that is still covered"),
     "deep_face_down": (-1.0, -10, 5, "a tenth of the square of that number, in each column"),
@@ -72,6 +73,7 @@ def _meaningless(game: Description) -> set[str]:
         "flips": game.passes not in (1, UNLIMITED),
         "one_run": any(kind.lift.endswith("run") for kind in game.building_kinds)
         and any(kind.turn and game.columns & set(kind.targets) for kind in game.kinds),
+        "easy_columns": any(kind.lift.endswith("run") for kind in game.building_kinds),
         "spaces any_space": has_tall_piles,
         "free_cells": bool(game.cells),
         "face_down": game.has_hidden_cards,

@@ -27,6 +27,7 @@ VALUES = np.dtype(
         ("fitting", "i8", 64),  # by code: those that fit on it in a column
         ("lifting", "i8", 64),  # and those that can be lifted with it
         ("on", "i4", (64, 64)),  # by the code under a card, or NO_CARD, and by its own
+        ("by_lifts", "i4", len(_SIZES)),  # that it would take to empty a column
         ("by_size", "i4", (MOST_GROUPS, len(_SIZES))),
         ("by_face_down", "i4", (MOST_GROUPS, len(_SIZES))),
     ]
@@ -74,7 +75,7 @@ def values_for(game: Description, given: Mapping[str, float]) -> Record:
     values["columns"] = set_of(game.piles_in(columns))
     fits, lifts, on = _one_card_on_another(game, weights)
     values["fitting"], values["lifting"], values["on"] = as_sets(fits), as_sets(lifts), np.round(UNIT * on)
-    values["lifting"][NO_CARD] = -1
+    values["by_lifts"] = np.round(UNIT * weights["easy_columns"] * 0.7**_SIZES)
     for number, kind in enumerate(game.kinds):
         name = "moves" if kind.is_ordinary else "deals" if kind.turn else "flips"
         values["by_kind"][number] = round(UNIT * weights[name])
@@ -93,7 +94,7 @@ def _value_of_a_column(rules: Record, table: Record, values: Record, known: np.n
         codes[depth] = known[card & 255] & 63
         card = s.under(table, card)
     value, below, all_below = 0, NO_CARD, 0
-    is_one_run = table.size[pile] > table.hidden[pile] == 0
+    lifts = 0
     for depth in range(table.size[pile] - 1, -1, -1):
         code = codes[depth] & 63
         lower = all_below & rules.lower[code]
@@ -101,9 +102,9 @@ def _value_of_a_column(rules: Record, table: Record, values: Record, known: np.n
         value += values.on[below, code] + values.over_its_place * is_over_its_place
         value += values.over_lower * (lower != 0) + values.over_lower_in_suit * (lower & rules.suit[code] != 0)
         value += values.over_its_rank * (all_below & ACES << rank_of(code) >> 1 & ~only(s.NO_SUCH_CODE) != 0)
-        is_one_run &= values.lifting[below] & only(code) != 0
+        lifts += values.lifting[below] & only(code) == 0
         below, all_below = code, all_below | only(code)
-    return value + values.one_run * is_one_run
+    return value + values.by_lifts[lifts & 127] + values.one_run * (lifts == 1 and not table.hidden[pile])
 
 
 @inlined
