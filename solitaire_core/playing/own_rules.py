@@ -300,7 +300,7 @@ def load_rules(path: reading.FilePath) -> list[Rule]:
     """
     source, filename = reading.read_text(path), str(path)
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
-    scope: dict[str, Any] = {"__name__": "own_rules_file"}
+    scope: dict[str, Any] = {"__name__": "own_rules_file", "__file__": filename}
     try:
         exec(compile(source, filename, "exec"), scope)
     except InputError:

@@ -303,3 +303,14 @@ def test_a_game_that_holds_a_rule_since_redefined_says_so():
     for use in (lambda: sc.simulate(game, "changing 7", 9), lambda: sc.search(game, 1, **SMALL)):
         with pytest.raises(sc.InputError, match="changing was defined again after this game was made"):
             use()
+
+
+def test_a_file_of_rules_can_find_what_lies_beside_it(tmp_path):
+    (tmp_path / "name.txt").write_text("beside")
+    (tmp_path / "rules.py").write_text(
+        "import pathlib, solitaire_core as sc\n"
+        "@sc.rule(sc.AcesUp, name=pathlib.Path(__file__).with_name('name.txt').read_text())\n"
+        "def high(move):\n"
+        "    return move.card.rank > 9\n"
+    )
+    assert [str(rule) for rule in sc.load_rules(tmp_path / "rules.py")] == ["beside"]
