@@ -122,7 +122,8 @@ def test_a_stock_marked_as_face_down_is_unseen_to_hints_and_known_to_play(game):
 def test_a_hint_says_to_stop_where_each_move_makes_a_lost_games_score_worse():
     golf = sc.Patience("golf").description.replace('clear = ["columns"]', 'clear = ["columns", "waste"]')
     a_way_out = 'out = {}\n[moves]\nout = { from = "waste", to = "out", rank = "none", space = "K" }'
-    game = sc.Patience(golf.replace("[moves]", a_way_out))
+    with pytest.warns(UserWarning, match="cannot be won"):
+        game = sc.Patience(golf.replace("[moves]", a_way_out))
     rest = " ".join(card for card in game.deck.cards if card not in ("5C", "9D", "KS"))
     hints = sc.hints(game, f"column 1: 5C\nstock: 9D\nwaste: {rest}\nout: KS", "greedy")
     assert list(hints.advice) == ["worse"] and "Stop here" in hints.attrs["finding"]
