@@ -21,6 +21,7 @@ _COMMENT = re.compile(rf"^\s*#\d.*|{tables.COMMENT_SIGN}(?!\d).*")  # "Deal #3" 
 _GAME_NUMBER = re.compile(r"\W*((deal|game|seed|hand|deck|board)\W*(no|number)?\W*)?\d+[\s.:)=*-]*", re.IGNORECASE)
 _INDEX = re.compile(r'\W*(\d+)"?[.),;\s|]')
 _ROW = re.compile(r'(?!\W*0\W+1\W+2\W+3|\W*1\W+2\W+3\W+4)\W*\d+"?[,;\t|]')  # It has an index. A header may count too.
+_ERROR_VALUE = re.compile(r'"?(#N/A|#[A-Z/0]+[!?]|nan\b|NaN\b|<NA>)')  # from a spreadsheet, or pandas
 _DIGITS_IN_A_ROW = re.compile(r"(?<!\d)(\d{3} ?){20,}")
 _JSON = json.JSONDecoder(object_pairs_hook=reading.plain_keys)
 _SOLVITAIRE_LABELS = {
@@ -157,7 +158,8 @@ def _lines_of_cards(game: Game, text: str) -> Iterator[TypedLine]:
             raise _refuse(line, "the columns are not in the order of their numbers. Put them in dealing order")
         words = re.sub(r"[\W\d]", "", line.text.lower())
         labels_nothing = _GAME_NUMBER.fullmatch(line.text) and not following.names
-        if _ROW.match(line.text) or labels_nothing or (has_begun and words not in headings):
+        is_a_row = _ROW.match(line.text) or _ERROR_VALUE.match(line.text)
+        if is_a_row or labels_nothing or (has_begun and words not in headings):
             raise _no_deal(deck, line, headings.values())
         headings.setdefault(words, line)
     if headings and not has_begun:
@@ -169,7 +171,8 @@ def _decks(lines: Iterable[TypedLine], size: int) -> Iterator[list[TypedLine]]:
     gathered: list[TypedLine] = []
     count = 0
     for line in lines:
-        if count >= size or (count and count + len(line.names) > size + size // 4):
+        starts_another = len(line.names) == size or count + len(line.names) > size + size // 4
+        if count >= size or (count and starts_another):
             yield gathered
             gathered, count = [], 0
         gathered.append(line)

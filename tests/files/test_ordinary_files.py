@@ -71,6 +71,8 @@ def test_deals_in_a_dataframe_and_letter_cards_beside_an_index():
         ("4127", "is a game number"),
         (f"a,b\n{A},{B}", "line 2: this row holds several deals"),
         (f"id,cards\n0,#N/A\n1,{B}", "line 2: '0,#N/A' holds no deal"),
+        *((f"{value}\n{A}", f"line 1: '{value}' holds no deal") for value in ("#N/A", "#VALUE!", "nan")),
+        (f"{A}\nQD\n{B}", "line 2: 1 card, not 52"),
         (f"id,cards\n0,{A}\n1,\n2,{B}", "line 3: '1,' holds no deal"),
         (f"id,cards\n0,{A}\n1,{B[:50]}", "line 3: 17 cards, not 52"),
         (f"id,cards\n0,{A.replace('KD', 'KX')}", "line 2: no such card: KX"),
