@@ -95,11 +95,11 @@ class MoveTables:
         return kinds, names, list(self.columns.features.values()).count(bool)
 
     def frame(
-        self, rows: np.ndarray, features: np.ndarray, first: Mapping[str, np.ndarray] = {}, integer: type = np.int64
+        self, rows: np.ndarray, features: np.ndarray, first: Mapping[str, np.ndarray] = {}, bits: int = 64
     ) -> pd.DataFrame:
         """The table starts with the columns in `first`. It shares the memory of `features`.
 
-        The kernels' bytes are widened to `integer`, since a user's arithmetic would overflow them without a word.
+        The kernels' numbers are widened to `bits`, since a user's arithmetic would overflow or round them.
         """
         kinds, names, conditions = self._headings
         # NumPy is slow to copy a few numbers from each of many rows, unless it takes them as one item.
@@ -109,9 +109,9 @@ class MoveTables:
             *(column[:, None] for column in first.values()),
             pd.Categorical.from_codes(rows["kind"].copy(), dtype=kinds, validate=False),
             self._cards(rows["subject"]),
-            np.array([rows["source"], rows["target"]], integer).T,
+            np.array([rows["source"], rows["target"]], f"int{bits}").T,
             *([features[:, :conditions].view(bool)] if conditions else []),
-            measures if measures.dtype.kind == "f" else measures.astype(integer),
+            measures.astype(f"float{bits}" if measures.dtype.kind == "f" else f"int{bits}", copy=False),
         ]
         return _side_by_side(blocks, pd.Index([*first, *names]) if first else names.view())
 

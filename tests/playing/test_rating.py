@@ -35,6 +35,15 @@ def test_no_table_has_integers_that_ordinary_arithmetic_overflows(game):
     assert narrowest(sc.decisions(game, games=3)) == 4
 
 
+def test_a_table_of_quiddlers_plays_rounds_as_pythons_numbers_do():
+    def worth(move):
+        return move.points + 1e-9 * move.cards
+
+    players = sc.Player(rate=worth), sc.Player(lambda position: max(position.moves, key=worth))
+    rated, chosen = (sc.simulate(sc.Quiddler(), player, 40).score for player in players)
+    assert rated.equals(chosen)
+
+
 def test_the_table_is_that_of_decisions_without_the_future():
     tables = []
     player = sc.Player(rate=lambda moves: tables.append(moves) or lowest_first(moves))

@@ -103,4 +103,4 @@ def decisions(
     first |= {"chosen": rows["chosen"].copy(), "won": game.is_won(scores), "score": scores}
     if learned:
         first["win_chance"] = np.concatenate([each.chances for _, each in parts])
-    return tables.frame(rows, features, first, np.int32)  # Millions of rows would be too large in 64 bits.
+    return tables.frame(rows, features, first, bits=32)  # Millions of rows would be too large in 64 bits.
