@@ -13,7 +13,7 @@ import solitaire_core as sc
 from solitaire_core.cli import options as o
 from solitaire_core.cli import output
 from solitaire_core.engine.terms import MEASURE
-from solitaire_core.errors import InputError, headline, number_between, whole_number
+from solitaire_core.errors import InputError, counted, headline, number_between, whole_number
 from solitaire_core.files import writing
 from solitaire_core.games.game import Game
 from solitaire_core.playing.agents import HINT_SAMPLES
@@ -222,7 +222,7 @@ def train(
 def _hint_lines(hints: pd.DataFrame) -> list[str]:
     lines, rows = [output.wrapped(hints.attrs["finding"])], output.records(hints)
     for first in rows[:1]:
-        method = f"Chance of winning over {first['samples']:,} samples, knowing {first['knew']}"
+        method = f"Chance of winning over {counted(first['samples'], 'samples')}, knowing {first['knew']}"
         lines += ["", f"{method}; * is the strategy's move"]
     for row in rows:
         star = "  *" if row["strategy_choice"] else ""
@@ -310,7 +310,7 @@ def solve(
         return
     (share,) = output.records(sc.winnable_share(solved))
     lines = [
-        f"{game}: {share['games']:,} deals, knowing all cards",
+        f"{game}: {counted(share['games'], 'deals')}, knowing all cards",
         f"  {share['winnable']:,} winnable, {share['unwinnable']:,} unwinnable, {share['unknown']:,} unknown",
         f"  winnable: {words.share_range(share)}",
         f"  mean best score: {words.best_score_range(share)} {game.score_name}",

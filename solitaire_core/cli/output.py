@@ -13,6 +13,7 @@ import pandas as pd
 import typer
 
 from solitaire_core.engine.deals import Deals
+from solitaire_core.errors import counted
 from solitaire_core.files import writing
 from solitaire_core.games.game import Game
 from solitaire_core.playing.batch import Batch, Chunks, Named
@@ -46,7 +47,7 @@ def setting(game: Game, deals: Deals, confidence: float) -> tuple[dict[str, Any]
     """What was played, as JSON values and as a heading."""
     source = "of your own" if deals.seed is None else f"of seed {deals.seed}, from index {deals.first}"
     data = {"game": game.name, "variant": game.variant, "seed": deals.seed, "first_deal": deals.first}
-    return data, f"{game}: {deals.count:,} deals {source}; {words.percent(confidence)} intervals in brackets"
+    return data, f"{game}: {counted(deals.count, 'deals')} {source}; {words.percent(confidence)} intervals in brackets"
 
 
 def rate_lines(row: Row, score_name: str, stake: Stake | None) -> Iterator[str]:

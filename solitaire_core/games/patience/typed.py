@@ -248,8 +248,8 @@ def read(game: Description, empty: State, text: str) -> tuple[State, Known]:
             raise InputError(f"Line {line.number} says that no card is face down, but some are. Leave it out.")
     elif doubtful := _could_be_face_down(game, face_up):
         raise InputError(
-            f"Is {doubtful} face down? Cards are dealt so there, and none is marked. Write each face-down card as "
-            "<8S>, or as ?? if it is unknown. If all are face up, add the line 'face down: none'."
+            f"Is {doubtful} face down? Cards are dealt so there, and no column has one marked. Write each "
+            "face-down card as <8S>, or as ?? if it is unknown. If all are face up, add the line 'face down: none'."
         )
     state, known = _laid(game, empty, piles, face_up)
     table = state["table"]
