@@ -100,6 +100,7 @@ def calibration_of(steps: pd.DataFrame) -> pd.DataFrame:
 
 
 _CERTAIN = 1e-12  # A chance as near as this to 0 or 1 is lost in rounding.
+_NEGLIGIBLE = 1e-30
 _QUANTILES = {"median": 0.5, "worst_tenth": 0.1, "best_tenth": 0.9}
 
 
@@ -136,15 +137,18 @@ def bankroll_of(rows: pd.DataFrame, stake: Stake, games: int, confidence: float)
     one_game = np.bincount(rows["score"].astype(int), counts_of(rows)) / sampled
     unseen = wilson(0, sampled, confidence)[1]  # the most that the share of a score which was never sampled may be
     scores, total, table = np.arange(len(one_game)), np.ones(1), []
+    lowest = 0  # the sum of scores whose chance is total[0]
     for played in range(1, games + 1):
-        to_break_even = played * stake.cost // stake.pay
+        to_break_even = played * stake.cost // stake.pay - lowest
         at_least = np.append(np.cumsum(total[::-1])[::-1], 0)
         ahead_if_last_is = at_least[np.clip(to_break_even + 1 - scores, 0, len(total))]
         ahead = min(float(one_game @ ahead_if_last_is), 1.0)
         margin = z_for(confidence) * played * math.sqrt(one_game @ (ahead_if_last_is - ahead) ** 2 / sampled)
         total = np.convolve(total, one_game)
-        points = {"mean_profit": played * float(one_game @ scores)}
-        points |= dict(zip(_QUANTILES, np.searchsorted(np.cumsum(total), list(_QUANTILES.values())), strict=True))
+        first, last = np.flatnonzero(total > _NEGLIGIBLE)[[0, -1]]  # Most sums soon have all but no chance.
+        total, lowest = total[first : last + 1], lowest + first
+        quantiles = lowest + np.searchsorted(np.cumsum(total), list(_QUANTILES.values()))
+        points = {"mean_profit": played * float(one_game @ scores), **dict(zip(_QUANTILES, quantiles, strict=True))}
         profits = {name: stake.pay * value - played * stake.cost for name, value in points.items()}
         if _CERTAIN < ahead < 1 - _CERTAIN:
             low, high = _limits(ahead, margin)
