@@ -125,6 +125,9 @@ def weighted_solver(game: Patience, weights: Weights) -> PatienceSolver:
 
 
 def solver_for(game: Patience) -> Solver:
-    """Weights that were found for play among hidden cards can lead every stage astray, so stages take the usual."""
-    solver = weighted_solver(game, game.planner(is_shipped=not stages.are_needed(game._described)).weights)
+    weights = dict(game.planner().weights)
+    if stages.are_needed(game._described):
+        # A player gives much to see a card. The solver knows them all, and no stage takes back what the last gave.
+        weights |= {name: weights[name] / 3 for name in ("face_down", "deep_face_down") if name in weights}
+    solver = weighted_solver(game, tuple(weights.items()))
     return Solver(solver.solve, BUDGET, 0.02, solver.can_show_a_card, solver.shorten, solver.decide)
