@@ -18,14 +18,14 @@ from solitaire_core.report.plots import PALETTE
 
 HERE = Path(__file__).parent
 TABLE, FIGURE = HERE / "ladders.csv", HERE.parent / "docs" / "figures" / "ladders.png"
-SEED, LIST_DEALS = 3301, 10_000  # No search used this seed.
+SEED, LIST_DEALS = 3301, 25_000  # No search used this seed.
 # The best player's deals, the solver's deals, and its budget.
 SIZES = {
-    "aces-up-described": (6000, 3000, 5_000_000),
+    "aces-up-described": (25_000, 3000, 5_000_000),
     "black-hole": (3000, 1000, 5_000_000),
     "canfield": (600, 1000, 200_000),
     "easthaven": (1500, 1000, 200_000),
-    "forty-thieves": (1000, 1000, 100_000),
+    "forty-thieves": (1000, 1000, 1_000_000),
     "freecell": (6000, 2000, 5_000_000),
     "golf": (500, 1000, 5_000_000),
     "golf-wrapping": (300, 1000, 300_000),
@@ -33,13 +33,13 @@ SIZES = {
     "pyramid": (250, 1000, 300_000),
     "scorpion": (8000, 1000, 200_000),
     "spider-1": (250, 1000, 200_000),
-    "spider-2": (250, 1000, 200_000),
-    "spider-4": (250, 1000, 200_000),
+    "spider-2": (500, 1000, 2_000_000),
+    "spider-4": (500, 1000, 10_000_000),
     "thumb-and-pouch": (2500, 1000, 200_000),
-    "tri-peaks": (300, 1000, 5_000_000),
-    "westcliff": (5000, 1000, 200_000),
+    "tri-peaks": (5000, 1000, 5_000_000),
+    "westcliff": (25_000, 1000, 200_000),
     "whitehead": (600, 1000, 200_000),
-    "yukon": (380, 1000, 200_000),
+    "yukon": (600, 1000, 200_000),
 }
 
 

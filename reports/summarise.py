@@ -161,8 +161,8 @@ def described_games() -> Blocks:
     yield Heading("Described games")
     yield Paragraph(
         f"The two lists played {tuned['games']:,} deals, and the others the first of those. tuned is from the study "
-        "NAME-invent, and the planner's weights from NAME-planner; spider-4 has those of spider-2. The times are "
-        "processor time on one core of a virtual AMD EPYC, whose other core was busy. "
+        "NAME-invent, or yukon-reorder, and the planner's weights from NAME-planner; spider-4 has those of spider-2. "
+        "The times are processor time on one core of a virtual AMD EPYC, whose other core was busy. "
         '"python reports/ladders.py NAME" measures a row. The published ceilings are from Blake and Gent, The '
         "Winnability of Klondike Solitaire and Many Other Patience Games (JAIR 85, 2026)."
     )
