@@ -10,7 +10,10 @@ from solitaire_core.engine.loops import Deal, Moves, State
 from solitaire_core.games.aces_up import mechanics as m
 from solitaire_core.lab.solving.solver import Solution, is_new
 
-_STEP = np.dtype([("state", m.STATE), ("untried", "i8"), ("move", "i8")])  # of the line that is being searched
+# A step of the line that is being searched: a move, and the deals after it that left no choice.
+_STEP = np.dtype([("state", m.STATE), ("untried", "i8"), ("move", "i8"), ("deals", "i8")])
+# By a pile's size: the bits that its cards take, when its 16 bytes are read as two integers.
+_IN_USE = np.where(np.tri(16, dtype=bool), -1, 0).astype(np.int8).view(np.int64)
 _LONGEST_PATH, _FIRST_TRY = 256, 4_000
 
 
@@ -28,11 +31,21 @@ def _moves(state: State) -> int:
 @inlined
 def _key(state: State) -> int:
     """A hash of the piles, and of the number of deals."""
-    key = state.sizes | state.deals << 32
+    key, words = state.deals, state.cards.view(np.int64)
     for pile in range(m.PILES):
-        for depth in range(m.size_of(state.sizes, pile)):
-            key = key * GOLDEN + m.card_at(state, state.sizes, pile, depth)
+        for half in range(2):
+            key = key * GOLDEN + mix(words[2 * pile + half] & _IN_USE[m.size_of(state.sizes, pile), half])
     return mix(key) | 1
+
+
+@inlined
+def _write_down(steps: np.ndarray, line: Moves) -> int:
+    length = 0
+    for step in steps:
+        line[length] = step.move
+        line[length + 1 : length + 1 + step.deals].fill(m.DEAL)
+        length += 1 + step.deals
+    return length
 
 
 @partial(kernel, title="the Aces Up solver")
@@ -51,19 +64,18 @@ def _search(steps: np.ndarray, deal: Deal, budget: int, seen: np.ndarray, line: 
         step.untried ^= only(step.move)
         copy_record(after.state, step.state)
         m.make(after.state, deal, step.move)
+        step.deals = 0
+        while _moves(after.state) == only(m.DEAL):
+            m.deal_four(after.state, deal)
+            step.deals += 1
         if after.state.deals == m.DEALS and m.score(after.state) < best:
-            best, length = m.score(after.state), depth + 1
-            for i in range(length):
-                line[i] = steps[i].move
+            best, length = m.score(after.state), _write_down(steps[: depth + 1], line)
         after.untried = _moves(after.state)
-        # A position that was met before has been searched already. Those with no choice are not worth storing.
-        if after.untried & ~only(m.DEAL):
-            if not is_new(seen, _key(after.state)):
-                continue
+        if after.untried and is_new(seen, _key(after.state)):  # One that was met before has been searched already.
             if positions == budget:
                 return 0, length, positions
             positions += 1
-        depth += 1
+            depth += 1
     return best, length, positions
 
 
