@@ -108,7 +108,8 @@ def test_a_player_works_as_a_strategy_and_decisions_tell_what_it_saw(game, tmp_p
     player = sc.Player(noting)
     table = sc.decisions(game, player, 3, workers=1)
     offered = pd.concat([position.features for position in seen if position.moves], ignore_index=True)
-    assert table[offered.columns].astype(str).equals(offered.astype(str))
+    widened = table.astype(dict.fromkeys(table.select_dtypes("float32"), "float64"))
+    assert widened[offered.columns].astype(str).equals(offered.astype(str))
     assert table.chosen.equals(~table.duplicated(["deal", "step"]))
     fields = [[getattr(move, name) for name in offered] for position in seen for move in position.moves]
     assert fields == offered.to_numpy().tolist()

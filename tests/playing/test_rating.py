@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import solitaire_core as sc
+from solitaire_core.lab.explaining import decisions
 
 GAME = sc.Klondike(3, "unlimited")
 
@@ -73,6 +74,18 @@ def test_a_player_resigns_with_none_and_a_forgotten_return_is_noticed():
     assert 2 <= sc.simulate(GAME, resigning, 30).score.max() <= 3
     with pytest.warns(UserWarning, match="`return` missing"):
         assert sc.simulate(GAME, sc.Player(forgetful), 5).score.max() == 0
+
+
+def test_decisions_are_the_same_when_their_table_has_to_grow(monkeypatch):
+    whole = sc.decisions(GAME, games=60, first_deal=5, workers=1)
+    monkeypatch.setattr(decisions, "_SECONDS_TO_TABULATE", 1000)  # a part for each deal
+    monkeypatch.setattr(decisions, "_ROOM_TO_SPARE", 1)
+    assert sc.decisions(GAME, games=60, first_deal=5).equals(whole)
+
+
+def test_far_too_many_decisions_are_refused_from_the_first_deals():
+    with pytest.raises(sc.InputError, match=r"about 1[\d,]{14} rows, and the limit is 10,000,000"):
+        sc.decisions(GAME, games=10**9)
 
 
 def test_decisions_need_little_more_memory_than_their_table():

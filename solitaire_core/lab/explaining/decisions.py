@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
 
-from solitaire_core.engine.deals import Deals
 from solitaire_core.errors import InputError
 from solitaire_core.games.game import Game
 from solitaire_core.lab.learning.player import Judge, learned_judge
@@ -22,16 +21,9 @@ from solitaire_core.strategies.parsing import StrategyLike
 from solitaire_core.strategies.strategy import Strategy
 
 MOST_ROWS, USUAL_GAMES = 10_000_000, 1000
-_SECONDS_TO_COUNT, _SECONDS_TO_JUDGE = 1e-4, 0.2  # One game takes roughly this long.
+_SECONDS_TO_TABULATE, _SECONDS_TO_JUDGE = 1e-4, 0.2  # One game takes roughly this long.
+_ROOM_TO_SPARE = 1.1  # over the rows that the first deals lead one to expect
 _GUESSES = 8  # A move that shows an unseen card is judged on so many guesses at it.
-
-
-class _Games(NamedTuple):
-    """Some games in the little room that their moves take. Their rows are made later, straight into the table."""
-
-    played: Played
-    rows: int
-    chances: np.ndarray
 
 
 def _chances(judge: Judge, deals: np.ndarray, played: Played) -> Iterator[np.ndarray]:
@@ -46,26 +38,51 @@ def _chances(judge: Judge, deals: np.ndarray, played: Played) -> Iterator[np.nda
             game.engine.kernels.make(state, deal, move)
 
 
-def _play(game: Game, strategy: Strategy, judge: Learned | None, deals: np.ndarray) -> _Games:
+def _play(game: Game, strategy: Strategy, judge: Learned | None, deals: np.ndarray) -> tuple[Played, np.ndarray]:
     played = agent_for(game, strategy).played(deals)
-    rows = MoveTables(game).fill(deals, played.moves, played.lengths, *game.columns.empty(0))
     chances = _chances(Judge(game, judge), deals, played) if judge else ()
-    return _Games(played, rows, np.concatenate([np.empty(0), *chances], dtype=np.float32))
+    return played, np.concatenate([np.empty(0), *chances], dtype=np.float32)
 
 
-def _play_all(batch: Batch, strategy: Strategy, judge: Learned | None) -> list[tuple[Deals, _Games]]:
-    seconds = agent_for(batch.game, strategy).seconds_a_game + (_SECONDS_TO_JUDGE if judge else _SECONDS_TO_COUNT)
-    parts, size, count = [], 0, batch.deals.count
-    for part, games in batch.map(partial(_play, batch.game, strategy, judge), seconds, [strategy]):
-        size, done = size + games.rows, part.first + part.count - batch.deals.first
-        # Far too many is clear from the first deals.
-        if size > MOST_ROWS or size * count > 2 * MOST_ROWS * done:
-            raise InputError(
-                f"That would be about {size * count // done:,} rows, and the limit is {MOST_ROWS:,}. "
-                f"Take up to about {int(0.9 * MOST_ROWS * done / size):,} games at a time, with first_deal."
-            )
-        parts.append((part, games))
-    return parts
+def _expected_rows(size: int, done: int, games: int) -> int:
+    """Far too many is clear from the first deals."""
+    expected = size * games // done
+    if size > MOST_ROWS or expected > 2 * MOST_ROWS:
+        raise InputError(
+            f"That would be about {expected:,} rows, and the limit is {MOST_ROWS:,}. "
+            f"Take up to about {int(0.9 * MOST_ROWS * done / size):,} games at a time, with first_deal."
+        )
+    return expected
+
+
+def _table(batch: Batch, strategy: Strategy, judge: Learned | None) -> pd.DataFrame:
+    """Workers send only the moves. The rows are made here, straight into the table, so that it is never copied."""
+    game, tables = batch.game, MoveTables(batch.game)
+    seconds = agent_for(game, strategy).seconds_a_game + (_SECONDS_TO_JUDGE if judge else _SECONDS_TO_TABULATE)
+    rows, features = game.columns.empty(0)
+    end, scores, chances = 0, [], []
+    for part, (played, its_chances) in batch.map(partial(_play, game, strategy, judge), seconds, [strategy]):
+        fill = partial(tables.fill, part.cards(game.deck), played.moves, played.lengths)
+        start, first_game = end, part.first - batch.deals.first
+        end += fill(rows[start:], features[start:])
+        expected = _expected_rows(end, first_game + part.count, batch.deals.count)
+        if end > len(rows):
+            filled = rows[:start], features[:start]
+            rows, features = game.columns.empty(int(_ROOM_TO_SPARE * expected))
+            rows[:start], features[:start] = filled
+            fill(rows[start:], features[start:])
+        rows["game"][start:end] += first_game
+        scores.append(played.scores)
+        chances.append(its_chances)
+
+    rows, features = rows[:end], features[:end]
+    places = rows["game"].astype(np.int64)
+    score = np.concatenate(scores, dtype=np.int32)[places]
+    first = {"deal": places + batch.deals.first, "step": rows["step"].copy()}
+    first |= {"chosen": rows["chosen"].copy(), "won": game.is_won(score), "score": score}
+    if judge:
+        first["win_chance"] = np.concatenate(chances)
+    return tables.frame(rows, features, first, bits=32)  # Millions of rows would be too large in 64 bits.
 
 
 @plays_deals
@@ -89,18 +106,4 @@ def decisions(
     learned = None if judge is None else learned_judge(game, judge)
     with open_batch(game, games, USUAL_GAMES, **options) as batch:
         warn_of_idle_rules(batch, {chosen.label: chosen})
-        parts = _play_all(batch, chosen, learned)
-    tables = MoveTables(game)
-    rows, features = game.columns.empty(sum(each.rows for _, each in parts))
-    end = 0
-    for part, ((moves, lengths, _), size, _) in parts:
-        start, end = end, end + size
-        tables.fill(part.cards(game.deck), moves, lengths, rows[start:end], features[start:end])
-        rows["game"][start:end] += part.first - batch.deals.first
-    places = rows["game"].astype(np.int64)
-    scores = np.concatenate([each.played.scores for _, each in parts], dtype=np.int32)[places]
-    first = {"deal": places + batch.deals.first, "step": rows["step"].copy()}
-    first |= {"chosen": rows["chosen"].copy(), "won": game.is_won(scores), "score": scores}
-    if learned:
-        first["win_chance"] = np.concatenate([each.chances for _, each in parts])
-    return tables.frame(rows, features, first, bits=32)  # Millions of rows would be too large in 64 bits.
+        return _table(batch, chosen, learned)
