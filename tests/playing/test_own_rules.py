@@ -313,4 +313,4 @@ def test_a_file_of_rules_can_find_what_lies_beside_it(tmp_path):
         "def high(move):\n"
         "    return move.card.rank > 9\n"
     )
-    assert [str(rule) for rule in sc.load_rules(tmp_path / "rules.py")] == ["beside"]
+    assert [rule.name for rule in sc.load_rules(tmp_path / "rules.py")] == ["beside"]
