@@ -3,6 +3,7 @@
 import ast
 import re
 import shlex
+from functools import partial
 
 import pytest
 from support import ROOT, SMALL, run
@@ -56,6 +57,7 @@ def as_a_reader(tmp_path, monkeypatch):
     monkeypatch.setattr(sc, "simulate", simulating)
     monkeypatch.setattr(sc, "try_rule", trying)
     monkeypatch.setattr(sc, "search", searching)
+    monkeypatch.setattr(sc, "precedences", partial(sc.precedences, games=2000))
     monkeypatch.setattr(sc, "confirm", lambda *given, **options: confirm(*given, **options, test_games=2000))
 
 
