@@ -184,3 +184,12 @@ def test_the_marked_move_is_the_one_that_lost_the_deal():
         marked.update(steps.rule[steps.threw_it_away])
     table = sc.mistakes(game, "blog", deals=[shuffled(game, seed) for seed in range(25)])
     assert marked and dict(zip(table.rule, table.deals, strict=True)) == marked
+
+
+@pytest.mark.parametrize("game", [sc.AcesUp(), UNLIMITED, sc.Patience("golf"), sc.Patience("westcliff")], ids=str)
+def test_a_budget_that_ends_at_the_win_gives_a_verdict_that_holds(game):
+    won = sc.solve(game, 60, budget=5000).query("verdict == 'winnable'")
+    assert len(won) > 2
+    for deal, positions in zip(won.deal, won.positions, strict=True):
+        for budget in range(max(positions - 2, 1), positions + 1):
+            assert sc.solve(game, 1, first_deal=deal, budget=budget, workers=1).verdict[0] != "unwinnable"

@@ -71,7 +71,8 @@ def _search(steps: np.ndarray, deal: Deal, budget: int, seen: np.ndarray, line: 
         if after.state.deals == m.DEALS and m.score(after.state) < best:
             best, length = m.score(after.state), _write_down(steps[: depth + 1], line)
         after.untried = _moves(after.state)
-        if after.untried and is_new(seen, _key(after.state)):  # One that was met before has been searched already.
+        # A position that was met before has been searched already.
+        if best > m.WIN and after.untried and is_new(seen, _key(after.state)):
             if positions == budget:
                 return 0, length, positions
             positions += 1
