@@ -101,6 +101,7 @@ def calibration_of(steps: pd.DataFrame) -> pd.DataFrame:
 
 _CERTAIN = 1e-12  # A chance as near as this to 0 or 1 is lost in rounding.
 _NEGLIGIBLE = 1e-30
+_WIDEST_SWING = 52  # between two games' scores
 _QUANTILES = {"median": 0.5, "worst_tenth": 0.1, "best_tenth": 0.9}
 
 
@@ -122,10 +123,20 @@ def _limits(chance: float, margin: float) -> tuple[float, float]:
     return float(special.ndtr(probit - margin / slope)), float(special.ndtr(probit + margin / slope))
 
 
-def _limits_of_a_certainty(chance: float, surprises: float) -> tuple[float, float]:
-    """The sampled scores leave no doubt, but a score that the sample missed may come so many times, on average."""
-    uncertainty = 1 - math.exp(-surprises)
-    return (0.0, max(uncertainty, chance)) if chance < 0.5 else (min(1 - uncertainty, chance), 1.0)
+def _chances_above(total: np.ndarray, places: np.ndarray) -> np.ndarray:
+    at_least = np.append(np.cumsum(total[::-1])[::-1], 0)
+    return at_least[np.clip(places + 1, 0, len(total))]
+
+
+def _limits_of_a_certainty(chance: float, total: np.ndarray, even: int, surprises: np.ndarray) -> tuple[float, float]:
+    """The sampled scores leave no doubt, but a score that the sample missed may swing each game in which it comes.
+
+    `surprises` has the chance of each number of such games.
+    """
+    swings = _WIDEST_SWING * np.arange(len(surprises))
+    if chance < 0.5:
+        return 0.0, float(np.clip(surprises @ _chances_above(total, even - swings), chance, 1))
+    return min(float(surprises @ _chances_above(total, even + swings)), chance), 1.0
 
 
 def bankroll_of(rows: pd.DataFrame, stake: Stake, games: int, confidence: float) -> pd.DataFrame:
@@ -136,15 +147,14 @@ def bankroll_of(rows: pd.DataFrame, stake: Stake, games: int, confidence: float)
     sampled = counts_of(rows).sum()
     one_game = np.bincount(rows["score"].astype(int), counts_of(rows)) / sampled
     unseen = wilson(0, sampled, confidence)[1]  # the most that the share of a score which was never sampled may be
-    scores, total, table = np.arange(len(one_game)), np.ones(1), []
-    lowest = 0  # the sum of scores whose chance is total[0]
+    scores, surprises, table = np.arange(len(one_game)), np.ones(1), []
+    total, lowest = np.ones(1), 0  # the chance of each sum of scores, from the lowest
     for played in range(1, games + 1):
-        to_break_even = played * stake.cost // stake.pay - lowest
-        at_least = np.append(np.cumsum(total[::-1])[::-1], 0)
-        ahead_if_last_is = at_least[np.clip(to_break_even + 1 - scores, 0, len(total))]
+        to_break_even = played * stake.cost // stake.pay
+        ahead_if_last_is = _chances_above(total, to_break_even - lowest - scores)
         ahead = min(float(one_game @ ahead_if_last_is), 1.0)
         margin = z_for(confidence) * played * math.sqrt(one_game @ (ahead_if_last_is - ahead) ** 2 / sampled)
-        total = np.convolve(total, one_game)
+        total, surprises = np.convolve(total, one_game), np.convolve(surprises, [1 - unseen, unseen])
         first, last = np.flatnonzero(total > _NEGLIGIBLE)[[0, -1]]  # Most sums soon have all but no chance.
         total, lowest = total[first : last + 1], lowest + first
         quantiles = lowest + np.searchsorted(np.cumsum(total), list(_QUANTILES.values()))
@@ -153,6 +163,6 @@ def bankroll_of(rows: pd.DataFrame, stake: Stake, games: int, confidence: float)
         if _CERTAIN < ahead < 1 - _CERTAIN:
             low, high = _limits(ahead, margin)
         else:
-            low, high = _limits_of_a_certainty(ahead, played * unseen)
+            low, high = _limits_of_a_certainty(ahead, total, to_break_even - lowest, surprises)
         table.append({"played": played, "chance_ahead": ahead, "ci_low": low, "ci_high": high, **profits})
     return pd.DataFrame(table).assign(games=sampled, confidence=confidence)

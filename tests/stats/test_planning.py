@@ -108,3 +108,9 @@ def test_a_sample_without_a_good_game_does_not_rule_one_out():
     losses = pd.DataFrame({"score": [3], "games": [20]})
     first = bankroll_of(losses, sc.Klondike.stake, 1, 0.95).iloc[0]
     assert (first.chance_ahead, first.ci_low) == (0, 0) and 0.1 < first.ci_high < 0.2
+
+
+@pytest.mark.parametrize(("score", "sampled", "limits"), [(52, 50, (1, 1)), (3, 500, (0, 0)), (3, 10, (0, 1))])
+def test_rare_games_that_a_sample_missed_reverse_a_long_session_only_if_they_are_enough(score, sampled, limits):
+    last = bankroll_of(pd.DataFrame({"score": [score], "games": [sampled]}), sc.Klondike.stake, 500, 0.95).iloc[-1]
+    assert (last.ci_low, last.ci_high) == pytest.approx(limits, abs=1e-6)
