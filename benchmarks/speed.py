@@ -18,7 +18,7 @@ from workloads import POSITION, WORKLOADS, Work
 
 IN_THIS_PROCESS = "--in-this-process"
 QUIETLY_ON_ONE_CORE = {"SOLITAIRE_NO_PROGRESS": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-HEADER = ["Work", "Large input", "A second", "Python: seconds", "MB", "Command: seconds", "MB"]
+HEADER = ["Work", "Large input", "Rate a second", "Python: seconds", "Python: MB", "Command: seconds", "Command: MB"]
 
 
 def sizes_of(work: Work) -> list[int]:
@@ -77,6 +77,8 @@ def print_the_table(words: list[str]) -> None:
 if __name__ == "__main__":
     if IN_THIS_PROCESS in sys.argv:
         time_the_calls(WORKLOADS[int(sys.argv[-1])])
+    elif strangers := [word for word in sys.argv[1:] if not any(word in work.name for work in WORKLOADS)]:
+        raise SystemExit(f"No row's name holds {strangers[0]!r}. The rows are in docs/performance.md.")
     else:
         with tempfile.TemporaryDirectory() as scratch:
             os.chdir(scratch)
