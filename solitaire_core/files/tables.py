@@ -12,7 +12,8 @@ from solitaire_core.files import reading
 
 Line = tuple[int, str]  # its number and its text
 JSON_OPENING = re.compile(r'[ \t,]*(?=\{|\[[\s\[]*[{"\]])')
-COMMENT_SIGN = r"#(?!N/A|[A-Z/0]+[!?]|[,;\t]\w)"  # It is no comment in a spreadsheet's #REF!, or as a column's heading.
+SPREADSHEET_ERROR = r"#(?:N/A|[A-Z/0]+[!?])"  # such as #REF!
+COMMENT_SIGN = rf"(?!{SPREADSHEET_ERROR})#(?![,;\t]\w)"  # As a column's heading, it is no comment either.
 _BULLET_OR_RULING = re.compile(r"^(\d+[.):](\s+|(?=[A-Za-z]))|[-=:|+,;\s]+$|[-*•]\s+)")
 _MOST_TITLES = 10
 

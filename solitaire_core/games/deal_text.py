@@ -21,7 +21,7 @@ _COMMENT = re.compile(rf"^\s*#\d.*|{tables.COMMENT_SIGN}(?!\d).*")  # "Deal #3" 
 _GAME_NUMBER = re.compile(r"\W*((deal|game|seed|hand|deck|board)\W*(no|number)?\W*)?\d+[\s.:)=*-]*", re.IGNORECASE)
 _INDEX = re.compile(r'\W*(\d+)"?[.),;\s|]')
 _ROW = re.compile(r'(?!\W*0\W+1\W+2\W+3|\W*1\W+2\W+3\W+4)\W*\d+"?[,;\t|]')  # It has an index. A header may count too.
-_ERROR_VALUE = re.compile(r'"?(#N/A|#[A-Z/0]+[!?]|nan\b|NaN\b|<NA>)')  # from a spreadsheet, or pandas
+_ERROR_VALUE = re.compile(rf'"?({tables.SPREADSHEET_ERROR}|nan\b|NaN\b|<NA>)')  # pandas writes the last three.
 _DIGITS_IN_A_ROW = re.compile(r"(?<!\d)(\d{3} ?){20,}")
 _JSON = json.JSONDecoder(object_pairs_hook=reading.plain_keys)
 _SOLVITAIRE_LABELS = {

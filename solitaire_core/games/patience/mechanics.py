@@ -46,7 +46,7 @@ def _mark_what_is_covered(rules: Record, table: Record, piles: int) -> None:
 
 @inlined
 def shift(rules: Record, table: Record, card: int, target: int, is_on_top: bool) -> None:
-    """Move a seen card, with any cards on it, whatever the rules say. Shifting it back undoes that.
+    """Move a seen card, with any cards on it, whatever the rules say.
 
     A caller that knows that the card `is_on_top` gets faster code.
     """
