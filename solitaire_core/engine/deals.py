@@ -7,7 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from solitaire_core.engine.bits import GOLDEN, lowest, mix, shift_down, without_lowest
+from solitaire_core.engine.bits import GOLDEN, mix, shift_down
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.cards import Deck
 from solitaire_core.engine.compiling import inlined, kernel
 from solitaire_core.errors import whole_number
@@ -111,7 +112,7 @@ def insert_at_random(deal: np.ndarray, size: int, card: int, key: int) -> None:
 def shuffle_in(cards: int, key: int, deal: np.ndarray) -> int:
     """Put a set of cards in random order at the start of `deal`, and count them."""
     size = 0
-    while cards:
-        insert_at_random(deal, size, lowest(cards), key)
-        cards, size = without_lowest(cards), size + 1
+    for card in each(cards):
+        insert_at_random(deal, size, card, key)
+        size += 1
     return size

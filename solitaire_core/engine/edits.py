@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solitaire_core.engine.bits import GOLDEN, copy_record, lowest, mix, only, shift_down, without_lowest
+from solitaire_core.engine.bits import GOLDEN, copy_record, lowest, mix, only, shift_down
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.engine.loops import NO_MOVE, Deal, Engine, Kernels, Moves, Plan, State, move_in, priority_in
 from solitaire_core.engine.terms import MEASURE, Term
@@ -80,9 +81,7 @@ def try_edits(
             move = move_in(choice)
             nearby = affecting[plan.size if choice == NO_MOVE else priority_in(choice)]
             firing = game.rule_moves(state, inserted, alike & nearby.inserting, moves)
-            edits = firing | alike & nearby.removing
-            while edits:
-                edit, edits = lowest(edits), without_lowest(edits)
+            for edit in each(firing | alike & nearby.removing):
                 agrees = firing & only(edit) and moves[edit] == move
                 if not agrees and move_in(game.choose_quickly(state, plans[edit])) != move:
                     copy_record(branch, state)
@@ -93,9 +92,8 @@ def try_edits(
                 break
             game.make(state, deal, move)
         outcomes[-1, row] = _outcome(game, state, deal, plan)
-        while alike:
-            outcomes[lowest(alike), row] = outcomes[-1, row]
-            alike = without_lowest(alike)
+        for edit in each(alike):
+            outcomes[edit, row] = outcomes[-1, row]
     return play_outs
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from solitaire_core.engine.bits import count, highest, lowest, mix, only, without_lowest
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.cards import KINGS, NO_CARD, next_in_suit, rank_of
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.engine.deals import shuffle_in
@@ -23,12 +24,10 @@ def _break_tie(state: State, action: int, cards: int) -> int:
     if action == m.TURN or not without_lowest(cards):
         return lowest(cards)
     best = 1 << 30
-    while cards:
-        card = lowest(cards)
+    for card in each(cards):
         column = m.column_of(state, card)
         depth = state.hidden[column] if action == m.RUN else 0
         best = min(best, (7 - depth) << 16 | column << 12 | (15 - rank_of(card)) << 8 | card)
-        cards = without_lowest(cards)
     return best & 63
 
 
@@ -206,19 +205,18 @@ def play_any_list_out(state: State, deal: np.ndarray, plan: Record) -> int:
 def list_moves(state: State, plan: Record, moves: np.ndarray) -> int:
     size = 0
     for action in range(m.OFFERED_ACTIONS):
-        cards = m.offered(state, action)
-        while cards:
-            moves[size] = m.move_of(action, lowest(cards))
-            cards, size = without_lowest(cards), size + 1
+        for card in each(m.offered(state, action)):
+            moves[size] = m.move_of(action, card)
+            size += 1
     return size
 
 
 @inlined
 def _add_each_way(state: State, move: int, moves: np.ndarray, size: int) -> int:
-    moves[size], columns = move, m.other_columns(state, move)
-    while columns:
+    moves[size] = move
+    for column in each(m.other_columns(state, move)):
         size += 1
-        moves[size], columns = m.to_column(move, lowest(columns)), without_lowest(columns)
+        moves[size] = m.to_column(move, column)
     return size + 1
 
 
@@ -226,13 +224,11 @@ def _add_each_way(state: State, move: int, moves: np.ndarray, size: int) -> int:
 def every_move(state: State, plan: Record, moves: np.ndarray) -> int:
     size = 0
     for action in range(m.OFFERED_ACTIONS):
-        cards = m.offered(state, action)
-        while cards:
-            move = m.move_of(action, lowest(cards))
+        for card in each(m.offered(state, action)):
+            move = m.move_of(action, card)
             size = _add_each_way(state, move, moves, size)
-            if action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN) and count(m.helpers_for(state, lowest(cards))) == 2:
+            if action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN) and count(m.helpers_for(state, card)) == 2:
                 size = _add_each_way(state, move | m.OTHER_HELPER, moves, size)
-            cards = without_lowest(cards)
     return size
 
 
@@ -240,9 +236,8 @@ def every_move(state: State, plan: Record, moves: np.ndarray) -> int:
 def legal_moves(state: State, plan: Record, moves: np.ndarray) -> int:
     size = 0
     for action in m.SINGLE_ACTIONS:
-        cards = m.allowed(state, action)
-        while cards:
-            size, cards = _add_each_way(state, m.move_of(action, lowest(cards)), moves, size), without_lowest(cards)
+        for card in each(m.allowed(state, action)):
+            size = _add_each_way(state, m.move_of(action, card), moves, size)
     return size
 
 

@@ -12,6 +12,7 @@ from collections.abc import Callable
 import numpy as np
 
 from solitaire_core.engine.bits import lowest, on_the_stack, only, stack_room, without_lowest
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.cards import ALL_CARDS, NO_CARD
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.engine.generating import term_switch, unrolled
@@ -147,11 +148,9 @@ def accepted_destination(state: State, plan: Record, priority: int, move: int) -
 @inlined
 def cards_for_own_rule(state: State, plan: Record, priority: int) -> int:
     action, accepted = plan.action[priority], 0
-    cards = m.offered(state, action)
-    while cards:
-        if accepted_destination(state, plan, priority, m.move_of(action, lowest(cards))) != NO_MOVE:
-            accepted |= only(lowest(cards))
-        cards = without_lowest(cards)
+    for card in each(m.offered(state, action)):
+        if accepted_destination(state, plan, priority, m.move_of(action, card)) != NO_MOVE:
+            accepted |= only(card)
     return accepted
 
 
@@ -182,8 +181,7 @@ def _cards_for_rule(state: State, plan: Record, cache: Cache, priority: int) -> 
 @inlined
 def _preferred(state: State, cards: int, term: int, is_highest: int) -> int:
     preferred, best = 0, -m.WIN
-    while cards:
-        card, cards = lowest(cards), without_lowest(cards)
+    for card in each(cards):
         value = _measure_of(term - _CONDITIONS, state, card) * (1 if is_highest else -1)
         if value >= best:
             preferred, best = only(card) | (preferred if value == best else 0), value
@@ -210,15 +208,13 @@ def first_rule(state: State, plan: Record, cache: Cache, priorities: int) -> tup
     priorities &= ~plan.ruled_out[0, int(deck.deck_card(state))]
     priorities &= ~plan.ruled_out[1, int(deck.moved(state))]
     priorities &= ~plan.ruled_out[2, int(deck.first_pass(state))]
-    while priorities:
-        priority = lowest(priorities) & 63
+    for priority in each(priorities):
         if (plan.own_priorities | plan.narrowed) & only(priority):
             cards = _narrowed(state, plan, cache, priority)
         else:  # Most rules have only conditions, and are worth a copy of that code here.
             cards = _cards_for_sentence(state, plan, cache, priority)
         if cards:
             return priority, cards
-        priorities = without_lowest(priorities)
     return UNUSED, 0
 
 

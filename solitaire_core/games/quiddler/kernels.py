@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from solitaire_core.engine.bits import count, lowest, only, without_lowest
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.engine.deals import insert_at_random
 from solitaire_core.engine.loops import NO_MOVE, Engine, Kernels, State, playing_out
@@ -170,21 +171,18 @@ def _annotate(state: State, extra: Any, moves: np.ndarray, rows: np.ndarray, fea
         for i in range(valued_plays(state, (one_weight_each[term], bits))):
             features[i, term] = one_weight_each[term].values[i]
     for i in range(len(moves)):
-        places = moves[i]
         rows[i].subject = 0
         rows[i].source = rows[i].target = -1
-        while places:
-            rows[i].subject = rows[i].subject << _BITS | state.hand[lowest(places)] + 1
-            places = without_lowest(places)
+        for place in each(moves[i]):
+            rows[i].subject = rows[i].subject << _BITS | state.hand[place] + 1
 
 
 @inlined
 def _tally(state: State, move: int, totals: np.ndarray) -> None:
     """The totals are the words spelt, and the points of their cards."""
     totals[0] += 1
-    while move:
-        totals[1] += POINTS[state.hand[lowest(move)]]
-        move = without_lowest(move)
+    for place in each(move):
+        totals[1] += POINTS[state.hand[place]]
 
 
 def _cards_in(subject: int) -> str:

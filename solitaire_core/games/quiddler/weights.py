@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from solitaire_core.engine.bits import count, lowest, without_lowest
+from solitaire_core.engine.bits import count
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.compiling import Record, inlined
 from solitaire_core.engine.loops import State
 from solitaire_core.games.quiddler import mechanics as m
@@ -76,11 +77,10 @@ def value_plays(state: State, settings: Record, found: int) -> None:
     per_partner = settings.q_partners / max(count(partners) + to_come * (state.unseen[_I] + state.unseen[_U]), 1)
 
     for i in range(found):
-        play = places = settings.plays[i] & 255
+        play = settings.plays[i] & 255
         value, kept = 0.0, (1 << state.size) - 1 ^ play
-        while places:
-            value += settings.by_place[lowest(places) & 7]
-            places = without_lowest(places)
+        for place in each(play):
+            value += settings.by_place[place & 7]
         gap = count(kept & vowels) - _GOOD_VOWEL_SHARE * count(kept)
         gap_left = gap + deck_vowels - _GOOD_VOWEL_SHARE * deck_size
         value += settings.kept_imbalance * gap * gap

@@ -8,7 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from solitaire_core.engine.bits import copy_record, count, highest, lowest, mix, only, without_lowest
+from solitaire_core.engine.bits import copy_record, count, highest, lowest, mix, only
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.cards import ACES, ALL_CARDS, KING, KINGS, previous_in_suit, twins
 from solitaire_core.engine.compiling import Record, inlined, kernel
 from solitaire_core.engine.loops import State
@@ -91,10 +92,8 @@ def _next_move(node: Record, deal: Record) -> bool:
         cards = node.untried[kind]
         if cards:
             card = lowest(cards)
-            while cards:  # the deepest column first, or the deck card that disturbs the deck least
-                other = lowest(cards)
+            for other in each(cards):  # the deepest column first, or the deck card that disturbs the deck least
                 card = other if deal.depth[other & 63] > deal.depth[card & 63] else card
-                cards = without_lowest(cards)
             node.kind, node.card = kind, card
             node.untried[kind] ^= only(card)
             return True

@@ -9,7 +9,8 @@ still in the deck. Which cards show in a pass depends on their places.
 
 import numpy as np
 
-from solitaire_core.engine.bits import count, highest, lowest, mix, only, without_lowest
+from solitaire_core.engine.bits import count, highest, lowest, mix, only
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.cards import ACES, ALL_CARDS, KINGS, NO_CARD, previous_in_suit, twins
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.engine.loops import State
@@ -193,16 +194,16 @@ def _in_reach(known: Known, node: Node, cards: int, may_flip: bool) -> int:
     this_pass, next_pass = places_in_reach(known, node)
     can_get_there = may_flip and not node.stock & known.unseen_slots
     places, reached = this_pass | (next_pass if can_get_there else 0), 0
-    while cards:
-        reached |= only(lowest(cards)) if places & only(place_of(known, node, lowest(cards))) else 0
-        cards = without_lowest(cards)
+    for card in each(cards):
+        reached |= only(card) if places & only(place_of(known, node, card)) else 0
     return reached
 
 
 @inlined
 def _add(steps: np.ndarray, size: int, action: int, cards: int, way: int) -> int:
-    while cards:
-        steps[size], size, cards = m.move_of(action, lowest(cards)) | way, size + 1, without_lowest(cards)
+    for card in each(cards):
+        steps[size] = m.move_of(action, card) | way
+        size += 1
     return size
 
 
@@ -220,8 +221,8 @@ def list_steps(known: Known, node: Node, may_flip: bool, steps: np.ndarray) -> i
     size = _add(steps, size, m.TABLE_UP, node.face_up & node.playable & free, 0)
     size = _add(steps, size, m.DECK_UP, deck & node.playable, 0)
     size = _add(steps, size, m.DECK_DOWN, down & fitting, 0)
-    while helpers:
-        helper, helpers = only(lowest(helpers)), without_lowest(helpers)
+    for card in each(helpers):
+        helper = only(card)
         way = m.OTHER_HELPER if twins(helper) & previous_in_suit(node.playable) & helper - 1 else 0
         size = _add(steps, size, m.DOWN_FOR_RUN, node.in_place & known.blocking & helped & m.fitting_on(helper), way)
         size = _add(steps, size, m.DOWN_FOR_DECK, down & helped & m.fitting_on(helper), way)

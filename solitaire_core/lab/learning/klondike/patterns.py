@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from solitaire_core.engine.bits import count, lowest, on_the_stack, only, without_lowest
+from solitaire_core.engine.card_sets import each
 from solitaire_core.engine.cards import ACES, ALL_CARDS, KING, KINGS, next_in_suit, rank_of, ranks_up_to, twins
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.games.klondike import mechanics as m
@@ -55,11 +56,11 @@ def outlook_of(known: Known, node: Node) -> Outlook:
         ) ^ through | node.playable  # The carry of the sum runs up each suit.
         fitting |= KINGS if node.in_place & ~known.blocking & (fitting | rising) else 0
         places = could_show(known, this_pass | next_pass, taken_places) if may_shift else this_pass | taken_places >> 1
-        cards, before = node.in_deck & (fitting | rising) & ~taken, (fitting, rising, taken)
-        while cards:
-            place = only(place_of(known, node, lowest(cards))) & places
-            taken, taken_places = taken | (only(lowest(cards)) if place else 0), taken_places | place
-            cards = without_lowest(cards)
+        before = (fitting, rising, taken)
+        for card in each(node.in_deck & (fitting | rising) & ~taken):
+            place = only(place_of(known, node, card)) & places
+            taken |= only(card) if place else 0
+            taken_places |= place
         fitting |= m.fitting_on(taken & fitting)
         if (fitting, rising, taken) == before:
             return Outlook(fitting, rising, taken, taken_places)
@@ -135,10 +136,10 @@ def _phase(known: Known, node: Node) -> int:
 
 @inlined
 def _cards_at(known: Known, node: Node, places: int) -> int:
-    slots, cards = node.waste | node.stock, 0
-    while slots:
-        cards |= (places & 1) << (known.deck[lowest(slots) & 31] & 63)
-        slots, places = without_lowest(slots), places >> 1
+    cards = 0
+    for slot in each(node.waste | node.stock):
+        cards |= (places & 1) << (known.deck[slot & 31] & 63)
+        places >>= 1
     return cards & ALL_CARDS
 
 
@@ -159,9 +160,7 @@ def _fill_statuses(known: Known, node: Node, outlook: Outlook, statuses: np.ndar
 def _add_cards(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray, patterns: Record, size: int) -> int:
     fitting, blocking = fitting_cards(node), node.in_place & known.blocking
     next_up, could_move = node.playable | next_in_suit(node.playable), outlook.fitting | outlook.rising
-    cards = known.unseen | node.in_deck | node.in_place & ALL_CARDS | node.face_up & next_up
-    while cards:
-        card, cards = lowest(cards) & 63, without_lowest(cards)
+    for card in each(known.unseen | node.in_deck | node.in_place & ALL_CARDS | node.face_up & next_up):
         before = _before_in_suit(card) & ~(node.playable - ACES)
         status, depth = statuses[card], known.depth[card] * _has(blocking, card)
         could_fit = _has(fitting, card) + _has(outlook.fitting, card)
@@ -174,9 +173,8 @@ def _add_cards(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray,
 
 @inlined
 def _add_heads(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray, patterns: Record, size: int) -> int:
-    heads, fitting = node.in_place & ALL_CARDS, fitting_cards(node)
-    while heads:
-        card, heads = lowest(heads) & 63, without_lowest(heads)
+    fitting = fitting_cards(node)
+    for card in each(node.in_place & ALL_CARDS):
         before, depth, twin = _before_in_suit(card), known.depth[card], statuses[card ^ _TWIN]
         receivers = count(m.receivers_of(only(card)) & known.unseen)
         in_the_way = count(before & known.unseen), count(before & node.in_deck & ~outlook.taken)
@@ -189,9 +187,7 @@ def _add_heads(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray,
 @inlined
 def _add_twins(node: Node, statuses: np.ndarray, patterns: Record, size: int) -> int:
     fitting, up = fitting_cards(node), node.playable - ACES
-    cards = ALL_CARDS & ~ACES & ~(up & twins(up)) & 0xFFFF_FFFF  # one of each pair
-    while cards:
-        card, cards = lowest(cards) & 31, without_lowest(cards)
+    for card in each(ALL_CARDS & ~ACES & ~(up & twins(up)) & 0xFFFF_FFFF):  # one of each pair
         receiver = (card ^ _OTHER_COLOUR) + 1
         pair = _PAIR[statuses[card] * 8 + statuses[card ^ _TWIN] & 63]
         receivers = _PAIR[statuses[receiver] * 8 + statuses[receiver ^ _TWIN] & 63]
@@ -218,14 +214,14 @@ def _fill_uses(known: Known, node: Node, outlook: Outlook, wanted: int, uses: np
     Returns the number of cards, and the set of places whose cards can move now.
     """
     fitting, low = fitting_cards(node), ranks_up_to(3) | next_in_suit(node.playable)
-    slots, length, movable = node.waste | node.stock & ~known.unseen_slots, 0, 0
-    while slots:
-        card = known.deck[lowest(slots) & 31] & 63
+    length = movable = 0
+    for slot in each(node.waste | node.stock & ~known.unseen_slots):
+        card = known.deck[slot & 31] & 63
         freedom = _has(fitting, card) + _has(outlook.fitting | outlook.rising, card)
         freedom = 3 if _has(node.playable, card) else freedom
         uses[length] = 3 * freedom + max(2 * _has(wanted, card), _has(low, card))
         movable |= int(freedom >= 2) << length
-        slots, length = without_lowest(slots), length + 1
+        length += 1
     uses[length] = 0
     return length, movable
 
@@ -252,9 +248,9 @@ def _add_totals(known: Known, node: Node, outlook: Outlook, wanted: int, pattern
     face_down, free_to_move = known.face_down, count(blocking & could_move)
     depth = known.depth[node.about_to_show & 63] if node.about_to_show else 0
     depth = m.COLUMNS if node.about_to_show == FROM_THE_STOCK else depth  # deeper than any column
-    empty, deepest, heads = spaces(node), 0, blocking
-    while heads:
-        deepest, heads = max(deepest, known.depth[lowest(heads) & 63]), without_lowest(heads)
+    empty, deepest = spaces(node), 0
+    for head in each(blocking):
+        deepest = max(deepest, known.depth[head])
     movable = count(known.unseen & (fitting_cards(node) | node.playable))
     kings = count(KINGS & blocking), count(KINGS & node.in_deck), count(KINGS & known.unseen)
     size = _add(patterns, size, SHOWING_NEXT, (face_down, depth, phase))
