@@ -1,15 +1,17 @@
 """Edits to a list of rules, and playing many at once. A deal is played again only from where an edit changes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from solitaire_core.engine.edits import AFFECTING, MOST_EDITS
+from solitaire_core.engine.deals import Deals
+from solitaire_core.engine.edits import AFFECTING, MOST_EDITS, OUTCOMES
 from solitaire_core.games.game import Game, list_engine_of
 from solitaire_core.playing.agents import check_own_rules
+from solitaire_core.playing.batch import Batch
 from solitaire_core.strategies.rules import Rule
 from solitaire_core.strategies.strategy import Order
 
@@ -120,3 +122,14 @@ class EditedLists:
         for failed in np.flatnonzero(plans["failed_choice"] >= 0):
             check_own_rules(lists[failed], plans[failed])
         return np.roll(outcomes, 1, axis=0), len(deals) + play_outs
+
+
+def edited_scores(batch: Batch, rules: Rules, edits: Sequence[Edit]) -> Iterator[tuple[Deals, np.ndarray, int]]:
+    """Each part of the deals, its scores by list and deal with the unedited list first, and the games that it took."""
+    seconds = batch.game.seconds_a_game * (STEPWISE + len(edits) / 2)
+    for part, (outcomes, games) in batch.map(EditedLists(batch.game, rules, edits), seconds):
+        yield part, outcomes % OUTCOMES, games
+
+
+def changes_a_move(batch: Batch, rules: Rules, edit: Edit) -> bool:
+    return any(games > part.count for part, _, games in edited_scores(batch, rules, [edit]))

@@ -12,9 +12,9 @@ from solitaire_core.errors import warn
 from solitaire_core.games.game import Game
 from solitaire_core.playing.agents import ListAgent
 from solitaire_core.playing.batch import Batch, Named
-from solitaire_core.playing.edits import STEPWISE, Edit, EditedLists, Rules
+from solitaire_core.playing.edits import Edit, Rules, changes_a_move
 from solitaire_core.strategies.rules import Rule, Sentence
-from solitaire_core.strategies.strategy import Order, Strategy
+from solitaire_core.strategies.strategy import Order
 
 FEWEST_DEALS = 1000  # In a shorter run, a sound rule may well find no move.
 _MOST_DEALS = 100_000
@@ -40,11 +40,6 @@ def idle_rules(batch: Batch, rules: Sequence[Rule], watched: Sequence[Rule]) -> 
             moves, _ = count_moves(batch.part(start, stop), rules)
             idle = [rule for rule in idle if not moves[rules.index(rule)]]
     return idle
-
-
-def _holds_nothing_back(batch: Batch, strategy: Strategy, prohibition: Rule) -> bool:
-    task = EditedLists(batch.game, strategy.rules, [Edit(prohibition)]).games_changed
-    return not any(changed for _, changed in batch.map(task, STEPWISE * batch.game.seconds_a_game))
 
 
 def _cause(batch: Batch, rules: Sequence[Rule], rule: Rule) -> str:
@@ -79,7 +74,8 @@ def warn_of_idle_rules(batch: Batch, strategies: Named) -> None:
     deals = f"the first {_MOST_DEALS:,} deals" if batch.deals.count > _MOST_DEALS else f"{batch.deals.count:,} deals"
     for name, strategy in strategies.items():
         owner = "" if name == str(strategy) else f"{name}: "
-        for rule in (rule for rule in strategy.written if rule.forbids and _holds_nothing_back(first, strategy, rule)):
-            warn(f"{owner}The rule {rule.name!r} held no move back in {deals}. The list never tried to make one.")
+        for rule in strategy.written:
+            if rule.forbids and not changes_a_move(first, strategy.rules, Edit(rule)):
+                warn(f"{owner}The rule {rule.name!r} held no move back in {deals}. The list never tried to make one.")
         for rule in idle_rules(first, strategy.rules, [rule for rule in strategy.written if not rule.forbids]):
             warn(f"{owner}The rule {rule.name!r} made no move in {deals}. {_cause(first, strategy.rules, rule)}")

@@ -150,18 +150,11 @@ class Climb(Search):
                 return
             self.tallies = Tallies(self.space, strategy.rules, self.values)
         else:
-            self.tallies = self._after(trial.user_attrs["races"])
-            played = sum(race[0][1 + DEALS] for race in trial.user_attrs["races"])
-            self.unplayed = self.unplayed.part(int(played), MOST_GAMES)
+            for race in trial.user_attrs["races"]:
+                self.tallies.count(np.array(race))
+                self.unplayed = self.unplayed.part(int(race[0][1 + DEALS]), MOST_GAMES)
+            self.tallies.make_the_leading_moves()
         self.current = trial
-
-    def _after(self, races: list[list[list[float]]]) -> Tallies:
-        """The tallies once these races are counted, and the moves that lead are made."""
-        tallies = self.tallies.copy()
-        for race in races:
-            tallies.count(np.array(race))
-        tallies.make_the_leading_moves()
-        return tallies
 
     def _job(self, claimed: set[str]) -> Job | None:
         """Each trial builds on the last, so processes that share the study take turns."""
@@ -186,7 +179,8 @@ class Climb(Search):
             tallies.count(race := np.column_stack([chosen, raced]))
             races.append(race.tolist())
             unplayed, spent = unplayed.part(deals, MOST_GAMES), spent + games
-        return self.valued_trial(Order(self._after(races).rules), spent, {"races": races})
+        tallies.make_the_leading_moves()
+        return self.valued_trial(Order(tallies.rules), spent, {"races": races})
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"trials": super().tables()["trials"].assign(rules=[len(each.rules) for each in self.strategies])}

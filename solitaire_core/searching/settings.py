@@ -17,7 +17,7 @@ from solitaire_core.engine.deals import MOST_GAMES, SeededDeals
 from solitaire_core.errors import InputError, listed, number_between, one_of, shorten, switch, whole_number
 from solitaire_core.files.reading import FilePath
 from solitaire_core.games.game import Game
-from solitaire_core.playing.own_player import Player
+from solitaire_core.playing.choosing import UsersStrategy
 from solitaire_core.playing.own_scores import objective_for
 from solitaire_core.playing.simulate import one_strategy
 from solitaire_core.searching.spaces import (
@@ -185,7 +185,7 @@ class Settings:
         """Such code may read anything, so what it took part in is never taken on trust from an earlier run."""
         strategies = [*self.rivals, *self.handed]
         has_own_rules = any(rule.test for strategy in strategies for rule in strategy.rules)
-        has_a_player = any(isinstance(strategy, Player) for strategy in strategies)
+        has_a_player = any(isinstance(strategy, UsersStrategy) for strategy in strategies)
         return bool(callable(self.objective) or self.game.own_rules or has_own_rules or has_a_player)
 
     def deals(self, use: str, count: int, test_number: int = 0, skipped: int = 0) -> SeededDeals:

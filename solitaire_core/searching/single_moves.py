@@ -15,7 +15,7 @@ from scipy import special
 from solitaire_core.engine.edits import OUTCOMES
 from solitaire_core.games.game import Game
 from solitaire_core.playing.batch import Batch
-from solitaire_core.playing.edits import STEPWISE, Edit, EditedLists, Rules, in_groups
+from solitaire_core.playing.edits import Edit, Rules, edited_scores, in_groups
 from solitaire_core.searching.spaces import OrderSpace, playing_key
 from solitaire_core.stats.intervals import CONFIDENCE
 from solitaire_core.stats.objectives import Objective
@@ -71,13 +71,12 @@ def play_edits(batch: Batch, rules: Rules, edits: Sequence[Edit], values: np.nda
     tallies: dict[Edit, tuple[float, ...]] = {}
     games = 0
     for group in in_groups(edits):
-        seconds = batch.game.seconds_a_game * (STEPWISE + len(group) / 2)
-        parts = [part for _, part in batch.map(EditedLists(batch.game, rules, group), seconds)]
+        _, scores, played = zip(*edited_scores(batch, rules, group), strict=True)
         # The parts are joined before they are summed, so that rounding cannot depend on the number of workers.
-        worths = values[np.hstack([outcomes for outcomes, _ in parts]) % OUTCOMES]
+        worths = values[np.hstack(scores)]
         gains = worths[1:] - worths[0]
         tallies |= {edit: (len(row), row.sum(), row @ row) for edit, row in zip(group, gains, strict=True)}
-        games += sum(played for _, played in parts)
+        games += sum(played)
     return np.array([tallies[edit] for edit in edits]).reshape(-1, 3), games
 
 

@@ -1,7 +1,7 @@
 """Figures from tables of results: rates, paired comparisons, the deals that a question needs, and bankrolls."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -79,6 +79,12 @@ def differences(pairings: list[Pairing], objective: Objective, confidence: float
 
 def compare(runs: pd.DataFrame, objective: Objective = WIN_RATE) -> pd.DataFrame:
     return differences(pairs_with(objective.scored(runs)), objective)
+
+
+def difference_of(pair: pd.DataFrame, objective: Objective = WIN_RATE) -> dict[Any, Any]:
+    """The figures of `compare`, for the runs of just two strategies."""
+    (row,) = compare(pair, objective).drop(columns=["strategy", "baseline"]).to_dict("records")
+    return row
 
 
 def reversed_pairs(differences: pd.DataFrame) -> pd.DataFrame:

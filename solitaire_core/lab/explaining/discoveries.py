@@ -8,7 +8,7 @@ import pandas as pd
 from solitaire_core.engine.matching import MOST_RULES
 from solitaire_core.lab.explaining.rule_worth import measure_changes, measure_removals
 from solitaire_core.playing.batch import Batch
-from solitaire_core.playing.edits import STEPWISE, Edit, EditedLists, Rules
+from solitaire_core.playing.edits import Edit, Rules, changes_a_move
 from solitaire_core.playing.firing import measure_firing
 from solitaire_core.stats.objectives import Objective
 from solitaire_core.strategies.rules import Rule
@@ -21,11 +21,6 @@ def says_the_same(rule: Rule, other: Rule) -> bool:
     if rule.sentence and other.sentence:
         return rule.sentence.sorted() == other.sentence.sorted()
     return rule == other
-
-
-def _changes_no_move(batch: Batch, rules: Rules, edit: Edit) -> bool:
-    parts = batch.map(EditedLists(batch.game, rules, [edit]).games_changed, STEPWISE * batch.game.seconds_a_game)
-    return not any(games for _, games in parts)
 
 
 def counterpart(batch: Batch, rules: Rules, rule: Rule) -> Rule | None:
@@ -41,7 +36,7 @@ def counterpart(batch: Batch, rules: Rules, rule: Rule) -> Rule | None:
     moves = measure_firing(watched, rules)["moves_a_game"]
     for place, other in enumerate(rules):
         edit = Edit(None, rule, before=other)
-        if other.action == rule.action and moves[place] and _changes_no_move(watched, rules, edit):
+        if other.action == rule.action and moves[place] and not changes_a_move(watched, rules, edit):
             moves_left_to_it = measure_firing(watched, edit.applied(rules))["moves_a_game"][place + 1]
             if not moves_left_to_it:
                 return other

@@ -19,7 +19,7 @@ from solitaire_core.playing.idle_rules import warn_of_idle_rules
 from solitaire_core.playing.simulate import Strategies, named_strategies, one_strategy
 from solitaire_core.stats.intervals import wilson
 from solitaire_core.stats.objectives import WIN_RATE
-from solitaire_core.stats.summaries import compare, win_rates, with_verdicts
+from solitaire_core.stats.summaries import difference_of, win_rates, with_verdicts
 from solitaire_core.strategies.catalogue import TUNED
 from solitaire_core.strategies.parsing import StrategyLike
 from solitaire_core.strategies.strategy import Strategy
@@ -53,8 +53,7 @@ def measure_variations(batch: Batch, strategies: Named) -> pd.DataFrame:
             runs = pd.concat(replace(batch, game=each).rows({side: its}) for side, (each, its) in sides.items())
             rates = win_rates(runs).set_index("strategy")
             both = {f"{side}_{column}": rates.at[side, column] for side in sides for column in WIN_RATE.columns}
-            (difference,) = compare(runs).drop(columns=["strategy", "baseline"]).to_dict("records")
-            rows.append({"strategy": name, "change": variation.name, **both, **difference})
+            rows.append({"strategy": name, "change": variation.name, **both, **difference_of(runs)})
     return with_verdicts(pd.DataFrame(rows)).join(pd.DataFrame(remarks))
 
 

@@ -7,16 +7,15 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
-from solitaire_core.engine.edits import OUTCOMES
 from solitaire_core.errors import InputError, whole_number
 from solitaire_core.games.game import Game
 from solitaire_core.playing.batch import DEFAULT_GAMES, Batch, BatchOptions, Chunks, open_batch, plays_deals
 from solitaire_core.playing.choosing import agent_for
-from solitaire_core.playing.edits import STEPWISE, Edit, EditedLists, Rules, in_groups
+from solitaire_core.playing.edits import Edit, Rules, edited_scores, in_groups
 from solitaire_core.playing.firing import checked_rules, listing, measure_firing
 from solitaire_core.playing.own_scores import objective_for
 from solitaire_core.stats.objectives import Objective, ObjectiveLike
-from solitaire_core.stats.summaries import compare, with_verdicts
+from solitaire_core.stats.summaries import compare, difference_of, with_verdicts
 from solitaire_core.strategies.parsing import StrategyLike
 from solitaire_core.strategies.strategy import Order
 
@@ -25,9 +24,7 @@ def _some_changes(batch: Batch, rules: Rules, edits: Sequence[Edit], objective: 
     game, decided = batch.game, dict[Edit, int]()
 
     def chunks() -> Chunks:
-        seconds = game.seconds_a_game * (STEPWISE + len(edits))
-        for part, (outcomes, _) in batch.map(EditedLists(game, rules, edits), seconds):
-            scores = outcomes % OUTCOMES
+        for part, scores, _ in edited_scores(batch, rules, edits):
             won = game.is_won(scores)
             for edit, is_thrown_away in zip(edits, won[0] & ~won[1:], strict=True):
                 if is_thrown_away.any():
@@ -108,8 +105,7 @@ def shorten_within(batch: Batch, rules: Rules, margin: float, objective: Objecti
     choosing, checking = batch.part(0, half), batch.part(half, 2 * half)
 
     def against_the_whole(shorter: Rules, deals: Batch) -> dict[Any, Any]:
-        results = deals.results({"whole": Order(rules), "shorter": Order(shorter)}, objective)
-        return compare(results, objective).drop(columns=["strategy", "baseline"]).to_dict("records")[0]
+        return difference_of(deals.results({"whole": Order(rules), "shorter": Order(shorter)}, objective), objective)
 
     gains = sign * measure_changes(choosing, rules, [Edit(rule) for rule in rules], objective)["difference"]
     kept = rules

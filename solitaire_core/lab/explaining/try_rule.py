@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from solitaire_core.engine.deals import SeededDeals
-from solitaire_core.engine.edits import OUTCOMES
 from solitaire_core.engine.matching import MOST_RULES
 from solitaire_core.errors import InputError, headline
 from solitaire_core.games.game import Game
@@ -17,13 +16,13 @@ from solitaire_core.lab.explaining.discoveries import counterpart
 from solitaire_core.lab.finding import Finding
 from solitaire_core.playing.agents import ListAgent
 from solitaire_core.playing.batch import Batch, BatchOptions, open_batch, plays_deals
-from solitaire_core.playing.edits import STEPWISE, Edit, EditedLists, Rules, in_groups
+from solitaire_core.playing.edits import STEPWISE, Edit, EditedLists, Rules, edited_scores, in_groups
 from solitaire_core.playing.idle_rules import idle_rules, warn_of_idle_rules
 from solitaire_core.playing.own_scores import objective_for
 from solitaire_core.playing.simulate import one_strategy
 from solitaire_core.stats.objectives import Objective, ObjectiveLike
 from solitaire_core.stats.runs import GIVEN
-from solitaire_core.stats.summaries import WITHIN_NOISE, compare, with_verdicts
+from solitaire_core.stats.summaries import WITHIN_NOISE, difference_of, with_verdicts
 from solitaire_core.strategies.parsing import RulesLike, StrategyLike, parse_rules
 from solitaire_core.strategies.rules import Rule
 from solitaire_core.strategies.strategy import Order
@@ -82,10 +81,7 @@ def _gains(batch: Batch, base: Rules, edits: list[Edit], objective: Objective) -
         return _gains_by_whole_games(batch, base, edits, objective)
     game, gains = batch.game, dict[Edit, float]()
     for group in in_groups(edits):
-        for _, (outcomes, _) in batch.map(
-            EditedLists(game, base, group), game.seconds_a_game * (STEPWISE + len(group))
-        ):
-            scores = outcomes % OUTCOMES
+        for _, scores, _ in edited_scores(batch, base, group):
             means = game.values(objective, scores).sum(axis=1, dtype=float) / batch.deals.count
             for row in np.flatnonzero((scores[1:] != scores[0]).any(axis=1)).tolist():
                 gains[group[row]] = gains.get(group[row], 0) + means[1 + row] - means[0]
@@ -119,7 +115,7 @@ def _tested(batch: Batch, base: Rules, rules: Rules, objective: Objective) -> di
         scores = batch.scores(pair.values())
         results = batch.counts(pair, [(batch.deals, scores)])
         without, with_it = batch.game.values(objective, scores).astype(float)
-    (row,) = compare(results, objective).drop(columns=["strategy", "baseline"]).to_dict("records")
+    row = difference_of(results, objective)
     decided = np.flatnonzero((with_it - without) * (row["difference"] or 1) > 0)
     return row | {"deal": batch.deals.first + decided[0] if len(decided) else None}
 
