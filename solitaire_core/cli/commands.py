@@ -89,10 +89,12 @@ def report(
     from solitaire_core.searching.folder import rebuild_report
     from solitaire_core.searching.study_file import find_study, usual_folder
 
-    given, usual = Path(name).expanduser(), usual_folder(name)
+    given = Path(name).expanduser()
+    usual = usual_folder(name)
     is_a_folder = (given / FILE).is_file() or (given.is_dir() and not usual.is_dir())
     folder = out or (given if is_a_folder else usual if usual.is_dir() else usual_folder(find_study(name).stem))
-    results, page = rebuild_report(folder), folder / PAGE
+    results = rebuild_report(folder)
+    page = folder / PAGE
     if isinstance(results.facts, StudyFacts):
         _study_summary(results, page, as_json)
     else:
@@ -220,7 +222,8 @@ def train(
 
 
 def _hint_lines(hints: pd.DataFrame) -> list[str]:
-    lines, rows = [output.wrapped(hints.attrs["finding"])], output.records(hints)
+    lines = [output.wrapped(hints.attrs["finding"])]
+    rows = output.records(hints)
     for first in rows[:1]:
         method = f"Chance of winning over {counted(first['samples'], 'samples')}, knowing {first['knew']}"
         lines += ["", f"{method}; * is the strategy's move"]
@@ -259,7 +262,8 @@ def replay(
     lines = [repr(shown), f"Viewer: {out}"] if out else [str(shown)]
     if hints is not None:
         rated = shown.hints(hints)
-        data["hints"], lines = output.records(rated), [*lines, f"\nStep {hints}", *_hint_lines(rated)]
+        data["hints"] = output.records(rated)
+        lines = [*lines, f"\nStep {hints}", *_hint_lines(rated)]
     if out:
         shown.save(out)
     output.emit(as_json, data, lines)
@@ -373,7 +377,8 @@ def rules(
             raise InputError(f"{game.title} has an engine of its own, and no description. {game.other_rules()}")
         typer.echo(game.variant["description"], nl=False)
         return
-    listed, conditions = output.records(sc.rules(game)), output.records(sc.conditions(game))
+    listed = output.records(sc.rules(game))
+    conditions = output.records(sc.conditions(game))
     first = {rule.name for rule in (*game.strategy().rules, *game.own_rules)}
     shown = [row for row in listed if show_all or not game.book or row["rule"] in first]
     lines = [f"{headline(str(game))}.", ""]

@@ -12,7 +12,8 @@ from numba.extending import intrinsic
 from solitaire_core.engine.compiling import inlined
 
 _INT = ir.IntType(64)
-_FIRST_MULTIPLIER, _SECOND_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64, 0x94D049BB133111EB - 2**64
+_FIRST_MULTIPLIER = 0xBF58476D1CE4E5B9 - 2**64
+_SECOND_MULTIPLIER = 0x94D049BB133111EB - 2**64
 GOLDEN = 0x9E3779B97F4A7C15 - 2**64  # the step between SplitMix64 states
 
 

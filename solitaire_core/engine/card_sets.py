@@ -28,7 +28,8 @@ UNSEEN = 128  # The numbers from here up are no cards, and are in no set.
 
 _STORED = from_dtype(CARD_SET)
 _DECK = ir.IntType(64)
-_BOTH_DECKS, _ALL_BITS = ir.VectorType(_DECK, 2), ir.IntType(128)
+_BOTH_DECKS = ir.VectorType(_DECK, 2)
+_ALL_BITS = ir.IntType(128)
 
 
 def stored(cards: Iterable[int]) -> tuple[int, int]:

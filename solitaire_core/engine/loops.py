@@ -222,7 +222,8 @@ def drop_laggards(moves: np.ndarray, rewards: np.ndarray, samples: int, cut: flo
             gap = squares = 0.0
             for sample in range(samples):
                 difference = rewards[leader, sample] - rewards[i, sample]
-                gap, squares = gap + difference, squares + difference * difference
+                gap += difference
+                squares += difference * difference
             tied = squares == 0 and samples * 8 >= rewards.shape[1]
             if tied or gap > cut * math.sqrt(squares + 1):  # the 1 allows for a win not yet sampled
                 moves[i] = NO_MOVE

@@ -140,14 +140,19 @@ def list_engine(
 
         The moves of a kind are listed when a rule first needs them.
         """
-        moves, ends, listed_kinds, having = room_for_moves(), on_the_stack(), 0, 0
+        moves = room_for_moves()
+        ends = on_the_stack()
+        listed_kinds = 0
+        having = 0
         while priorities:
-            priority, priorities = lowest(priorities) & 63, without_lowest(priorities)
+            priority = lowest(priorities) & 63
+            priorities = without_lowest(priorities)
             kind = plan.action[priority] & MOST_KINDS - 1
             first = kind * most_of_a_kind
             if not listed_kinds & only(kind):
                 room = 1 if plan.plain_priorities & only(priority) and not wants_all else most_of_a_kind
-                ends[kind], listed_kinds = offered(state, kind, moves, first, first + room), listed_kinds | only(kind)
+                ends[kind] = offered(state, kind, moves, first, first + room)
+                listed_kinds |= only(kind)
             if ends[kind] == first:
                 priorities &= ~plan.priorities[kind]
                 continue

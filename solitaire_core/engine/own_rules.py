@@ -69,7 +69,8 @@ def _compile_check_size(left, right, line):  # type: ignore[no-untyped-def]
 
 def _call(scope: Any, target: Any, function: Any, arguments: list[Any], place: Any) -> list[Any]:
     """Statements for `target = function(*arguments, line)`."""
-    callee, line = scope.make_temp(place), scope.make_temp(place)
+    callee = scope.make_temp(place)
+    line = scope.make_temp(place)
     return [
         ir.Assign(ir.Global("guard", function, place), callee, place),
         ir.Assign(ir.Const(place.line, place, use_literal_type=False), line, place),

@@ -48,7 +48,9 @@ def _marking(about: str) -> Callable[[Function], Function]:
     return mark
 
 
-card_condition, table_condition, measure = _marking(OF_A_CARD), _marking(OF_THE_TABLE), _marking(MEASURE)
+card_condition = _marking(OF_A_CARD)
+table_condition = _marking(OF_THE_TABLE)
+measure = _marking(MEASURE)
 
 
 def with_limits(*limits: int | str) -> Callable[[Function], Function]:

@@ -19,7 +19,8 @@ from solitaire_core.games.deal_text import deals_in
 from solitaire_core.games.game import Game, takes_a_game
 
 LIMIT_MB, MOST_DEALS = 1024, 5_000_000
-_LINE_END, _SEPARATORS = ord("\n"), tuple(b" ,;\t")
+_LINE_END = ord("\n")
+_SEPARATORS = tuple(b" ,;\t")
 DealsLike = reading.FilePath | Sequence[str] | Sequence[Sequence[str]]
 
 
@@ -42,14 +43,16 @@ def _read_plain_lines(data: np.ndarray, code_of: np.ndarray, copies: np.ndarray,
 
 def _plain_codes(deck: Deck, text: str) -> np.ndarray | None:
     """All deals at once, if each line is just the deck, with two letters a card. Such files can be very long."""
-    data, size = text.lstrip().encode(errors="replace"), len(deck.cards)
+    data = text.lstrip().encode(errors="replace")
+    size = len(deck.cards)
     count = (len(data) + 1) // (3 * size)
     if data[3 * size * count :].strip() or any(len(card) != 2 for card in deck.code_of):
         return None
     code_of = np.zeros((256, 256), np.int8)
     for name, code in deck.code_of.items():
         code_of[tuple(name.encode())] = code
-    deals, copies = np.empty((count, size), np.int8), np.bincount(deck.encode(deck.cards), minlength=64)
+    deals = np.empty((count, size), np.int8)
+    copies = np.bincount(deck.encode(deck.cards), minlength=64)
     return deals if _read_plain_lines(np.frombuffer(data, np.uint8), code_of, copies, deals) else None
 
 

@@ -22,7 +22,8 @@ def is_klondikes(layout: Layout | None) -> bool:
 
 def _piles(layout: Layout, deal: list[str]) -> tuple[Piles, Piles]:
     """The columns, and the other piles. Each is from its bottom card, but a stock from its next."""
-    cards, named = list(deal), {pile.places[0]: pile.bottom for pile in layout.values() if pile.bottom}
+    cards = list(deal)
+    named = {pile.places[0]: pile.bottom for pile in layout.values() if pile.bottom}
     for card in named.values():
         cards.remove(card)
     for place in sorted(named):
@@ -67,7 +68,8 @@ def _write_solvitaire(layout: Layout, deal: list[str]) -> str:
     columns, others = _piles(layout, deal)
     written: dict[str, object] = {"tableau piles": [marked(pile, cards) for _, pile, cards in columns]}
     for label, pile, cards in others:
-        foreign, cards = _foreign_label(layout, pile), marked(pile, cards)
+        foreign = _foreign_label(layout, pile)
+        cards = marked(pile, cards)
         if foreign == "Talon":
             written["stock"] = cards[::-1]
         elif foreign and len(cards) == 1:

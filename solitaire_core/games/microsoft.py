@@ -31,8 +31,10 @@ def numbers_in(mention: re.Match[str], deck: Deck) -> range:
 
 def shuffled(numbers: np.ndarray) -> np.ndarray:
     """A row of cards for each number. The generator is `rand` from Microsoft's C library."""
-    decks, rows = np.tile(_UNSHUFFLED, (len(numbers), 1)), np.arange(len(numbers))
-    deals, state = np.empty_like(decks), numbers.astype(np.int64)
+    decks = np.tile(_UNSHUFFLED, (len(numbers), 1))
+    rows = np.arange(len(numbers))
+    deals = np.empty_like(decks)
+    state = numbers.astype(np.int64)
     for dealt, left in enumerate(range(52, 0, -1)):
         state = (214013 * state + 2531011) & HIGHEST
         places = (state >> 16) % left

@@ -24,7 +24,8 @@ class TypedLine(NamedTuple):
 
 def typed_line(number: int, line: str) -> TypedLine:
     label, _, text = line.rpartition(":")
-    names, face_down = list[str](), list[int]()
+    names = list[str]()
+    face_down = list[int]()
     for part, words in enumerate(map(card_names, _FACE_DOWN.split(_NO_CARD.sub("", text)))):
         if part % 2:  # Splitting gives the text outside brackets and within them by turns.
             face_down += range(len(names), len(names) + len(words))

@@ -176,7 +176,8 @@ class CompiledAgent(Agent):
 
     def _step_through(self, deals: np.ndarray, moves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each game's moves by priority, and its score. As many moves are kept as there is room for."""
-        steps, scores = np.zeros((len(deals), MOST_RULES + 1), np.int32), np.empty(len(deals), np.int8)
+        steps = np.zeros((len(deals), MOST_RULES + 1), np.int32)
+        scores = np.empty(len(deals), np.int8)
         self.engine.step_through(self.engine.new_states(1)[0], deals, self.plan, moves, steps, scores)
         self._check_the_play()
         return steps, scores
@@ -186,9 +187,11 @@ class CompiledAgent(Agent):
     ) -> dict[int, np.ndarray]:
         """The worth of each move's play-outs, but for moves that fell `cut` standard errors behind."""
         key = key_of(as_bytes(state) + f"look-ahead {seed}".encode())
-        states, deal = self.engine.new_states(3), np.zeros(128, dtype=np.int8)
+        states = self.engine.new_states(3)
+        deal = np.zeros(128, dtype=np.int8)
         states[0] = state
-        alive, rewards = np.array(moves, dtype=np.int64), np.zeros((len(moves), samples))
+        alive = np.array(moves, dtype=np.int64)
+        rewards = np.zeros((len(moves), samples))
         taken = self.engine.play_out_each(states, deal, self.plan, key, alive, float(cut), float(a_point), rewards)
         self._check_the_play()
         return {move: rewards[i, :taken] for i, move in enumerate(moves) if alive[i] != NO_MOVE}

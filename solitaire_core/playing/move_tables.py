@@ -53,7 +53,8 @@ class MoveTables:
         """
         engine, extra = self.game.engine, self._extra
         plans = np.array([self.plan]) if isinstance(self.plan, np.void) else (self.plan,)
-        moves, (rows, features) = engine.room_for_moves(), self.columns.empty(engine.most_moves)
+        moves = engine.room_for_moves()
+        (rows, features) = self.columns.empty(engine.most_moves)
 
         @cache
         def first_rows(size: int) -> Arrays:
@@ -67,7 +68,8 @@ class MoveTables:
     def fill(self, deals: np.ndarray, made: np.ndarray, lengths: np.ndarray, *arrays: np.ndarray) -> int:
         """Count the moves on offer in whole games, and fill in their rows and features if there is room."""
         engine = self.game.engine
-        state, moves = engine.new_states(1)[0], engine.room_for_moves()
+        state = engine.new_states(1)[0]
+        moves = engine.room_for_moves()
         return engine.tabulate(state, deals, self.plan, self._extra, made, lengths, moves, *arrays)
 
     def of_states(self, states: np.ndarray, games: np.ndarray) -> Arrays:

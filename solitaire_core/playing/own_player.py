@@ -132,7 +132,8 @@ class _PythonAgent(agents.Agent):
             moves.append(own)
         rewards = {}
         for move in moves:
-            states, deals = engine.new_states(samples), np.zeros((samples, 128), dtype=np.int8)
+            states = engine.new_states(samples)
+            deals = np.zeros((samples, 128), dtype=np.int8)
             states[:] = state
             for sample, (guess, deal) in enumerate(zip(states, deals, strict=True)):
                 engine.kernels.guess_unseen(guess, key_of(f"{key} {sample}".encode()), deal)
@@ -220,9 +221,13 @@ class FunctionAgent(_PythonAgent):
         return self._ending or super().why_it_stopped(state)
 
     def _play_on(self, states: np.ndarray, deals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        step, moves, lengths = self.context.stepper(), list[int](), np.zeros(len(deals), int)
+        step = self.context.stepper()
+        moves = list[int]()
+        lengths = np.zeros(len(deals), int)
         for game, deal in enumerate(deals):
-            state, move, first = states[game : game + 1], NO_MOVE, len(moves)
+            state = states[game : game + 1]
+            move = NO_MOVE
+            first = len(moves)
             while True:
                 offered = fields_in(*step(state, deal, move))
                 try:
@@ -278,7 +283,8 @@ class RatingAgent(_PythonAgent):
         return Decision(int(best["move"][0]) if len(best) else NO_MOVE, self.player.name)
 
     def _play_on(self, states: np.ndarray, deals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        games, steps = np.arange(len(states)), list[np.ndarray]()
+        games = np.arange(len(states))
+        steps = list[np.ndarray]()
         while len(games):
             steps.append(best := self._best_rows(states, games, len(steps) + 1))
             self.game.engine.make_each(states, deals, best)

@@ -298,7 +298,8 @@ def load_rules(path: reading.FilePath) -> list[Rule]:
 
     game = sc.Klondike(own_rules=sc.load_rules("my_rules.py"))
     """
-    source, filename = reading.read_text(path), str(path)
+    source = reading.read_text(path)
+    filename = str(path)
     linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
     scope: dict[str, Any] = {"__name__": "own_rules_file", "__file__": filename}
     try:

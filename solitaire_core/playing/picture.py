@@ -48,7 +48,8 @@ def headings(piles: Sequence[Pile]) -> list[tuple[str, float, float, float]]:
 
 def marked(before: Sequence[Pile], after: Sequence[Pile], moved: Sequence[str], suits: bool) -> list[Place]:
     """The places of the cards that a move has brought or turned. A twin that lies where it lay is not among them."""
-    arrived, turned = dict[Place, str](), dict[Place, str]()
+    arrived = dict[Place, str]()
+    turned = dict[Place, str]()
     for old, pile in zip(before, after, strict=True):
         showing = visible(pile).cards if pile.marks else []
         for place, card in enumerate(showing):

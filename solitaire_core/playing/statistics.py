@@ -97,7 +97,8 @@ def compare(
     So can any numeric column, or a function from the table to a number for each row.
     In a table of several variants, the strategies are compared within each.
     """
-    confidence, parts = _confidence(confidence), by_variant(runs)
+    confidence = _confidence(confidence)
+    parts = by_variant(runs)
     if len(parts) == 1:
         return compare_by(runs, baseline, objective_in(runs, objective), confidence)
     labelled = []
@@ -140,7 +141,8 @@ def bankroll(runs: pd.DataFrame, games: int = 100, *, confidence: float = 0.95) 
 
     sc.plots.bankroll(sc.bankroll(sc.simulate(sc.Klondike(), "vegas"), games=100))
     """
-    groups, games = by_strategy(runs), whole_number("The number of games", games, 1, MOST_PLAYED)
+    groups = by_strategy(runs)
+    games = whole_number("The number of games", games, 1, MOST_PLAYED)
     if not (stake := _stake_of(runs)):
         raise InputError("These are not the results of one game that is played for money, with cards as the score.")
     tables = {name: summaries.bankroll_of(rows, stake, games, _confidence(confidence)) for name, rows in groups.items()}

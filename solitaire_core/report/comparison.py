@@ -21,7 +21,8 @@ def _objective(results: Results[ComparisonFacts], variant: ComparedVariant) -> O
 
 
 def _finding_in(results: Results[ComparisonFacts], variant: ComparedVariant) -> str:
-    objective, rates = _objective(results, variant), results.rows("win_rates" + variant.suffix)
+    objective = _objective(results, variant)
+    rates = results.rows("win_rates" + variant.suffix)
     best, *others = sorted(rates, key=lambda row: -objective.sign * row[objective.columns[0]])
     gains = results.tables.get(objective.gains_table + variant.suffix)
 
@@ -30,7 +31,8 @@ def _finding_in(results: Results[ComparisonFacts], variant: ComparedVariant) -> 
 
     titles = [headline(each.description) for each in results.facts.variants]
     game = variant.description if titles.count(headline(variant.description)) > 1 else headline(variant.description)
-    setting, figure = f"In {game or 'these games'}", words.value(best, objective)
+    setting = f"In {game or 'these games'}"
+    figure = words.value(best, objective)
     result = f"wins {figure} of" if objective.is_a_share else f"has a {objective.label} of {figure} over"
     sentence = f"{setting}, {name(best['strategy'])} {result} {best['games']:,} deals"
     if not others:
@@ -102,7 +104,8 @@ def _matrix(table: pd.DataFrame, cell: Callable[[Row], str], label: str = "{stra
 
 def _of_several(results: Results[ComparisonFacts]) -> Blocks:
     variants, objective = results.facts.variants, results.facts.judged_by
-    rates, gains = _joined(results, "win_rates"), _joined(results, objective.gains_table)
+    rates = _joined(results, "win_rates")
+    gains = _joined(results, objective.gains_table)
     level = words.percent(rates["confidence"].iloc[0])
     yield Heading(f"The {objective.label} of each strategy in each variant")
     yield _matrix(rates, partial(words.value, objective=objective))

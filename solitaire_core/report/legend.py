@@ -130,7 +130,8 @@ def legend_for(game: Game, strategies: Mapping[str, Strategy], others: Iterable[
 
 def _strategy_of(game: Game, definition: str, own_rules: Mapping[str, str]) -> Strategy:
     """A user's own rule is stood in for by its name and description. What cannot be read stays as text."""
-    codes, text = dict(_FINGERPRINT.findall(definition)), _FINGERPRINT.sub("", definition)
+    codes = dict(_FINGERPRINT.findall(definition))
+    text = _FINGERPRINT.sub("", definition)
     if NETWORK not in codes and not text.startswith(FUNCTION):
         described = dict.fromkeys(codes, "") | dict(own_rules)
         own = [Rule(name, words or "Your own rule.", 0, game=game.rules_key) for name, words in described.items()]

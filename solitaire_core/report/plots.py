@@ -150,7 +150,8 @@ def matrix(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     cells["share"] = (cells["win_rate"] / cells.groupby("variant")["win_rate"].transform("max")).fillna(1)
     percents = 100 * cells[list(_RATE)]
     cells["text"] = percents.apply("{0.win_rate:.2f}\n({0.ci_low:.2f} to\n{0.ci_high:.2f})".format, axis=1)
-    strategies, variants = cells["strategy"].unique(), cells["variant"].unique()
+    strategies = cells["strategy"].unique()
+    variants = cells["variant"].unique()
     grid = cells.pivot(index="strategy", columns="variant").loc[strategies]
     ax = _axes(ax, 3 * len(strategies) + 5, width=min(3.5 + 1.1 * len(variants), 16))
     bar = {"label": "Share of the variant's best rate", "format": PercentFormatter(1, decimals=0)}
@@ -221,8 +222,10 @@ def differences(comparison: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def tips(tried: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot the table from `try_rule`, or several of them joined, with a colour for each variant."""
     need(tried, ["rule", "variant", "on", *_CHANGE], "try_rule")
-    objective, labels = _objective(tried), list(dict.fromkeys(tried["rule"]))
-    groups, ax = tried.groupby(["variant", "on"], sort=False), _axes(ax, 2 * len(labels), width=5.5)
+    objective = _objective(tried)
+    labels = list(dict.fromkeys(tried["rule"]))
+    groups = tried.groupby(["variant", "on"], sort=False)
+    ax = _axes(ax, 2 * len(labels), width=5.5)
     for number, ((variant, base), rows) in enumerate(groups):
         places = rows["rule"].map(labels.index) + 0.6 * ((number + 0.5) / len(groups) - 0.5)
         values, low, high = (objective.scale * rows[column].astype(float) for column in _CHANGE[:3])
@@ -242,7 +245,8 @@ def tips(tried: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> Axes:
     """The histogram of scores, from `simulate`."""
-    counts, ax = score_counts(runs), _axes(ax)
+    counts = score_counts(runs)
+    ax = _axes(ax)
     is_discrete = (counts["score"] % 1 == 0).all() and np.ptp(counts["score"]) <= 200
     counts["strategy"] = _plain(counts["strategy"])
     sns.histplot(
@@ -257,7 +261,8 @@ def scores(runs: pd.DataFrame, ax: Axes | None = None, label: str = "Score") -> 
 
 
 def _by_games(trials: pd.DataFrame, ax: Axes) -> Axes:
-    measure, millions = _objective(trials), trials["games"].cumsum() / 1e6
+    measure = _objective(trials)
+    millions = trials["games"].cumsum() / 1e6
     ax.plot(millions, trials["value"], color="0.75", linewidth=1)
     marks = {"within its length": (trials["finished"], PALETTE[0]), "too long as yet": (~trials["finished"], GREY)}
     for label, (rows, colour) in marks.items():
@@ -274,7 +279,8 @@ def _by_games(trials: pd.DataFrame, ax: Axes) -> Axes:
 def lengths(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot a search's `tables["lengths"]`, which the section `lengths` makes."""
     need(rates, ["rules", "objective"], "search(..., sections=['lengths']).tables['lengths']")
-    ax, measure = _axes(ax), _objective(rates)
+    ax = _axes(ax)
+    measure = _objective(rates)
     unit = " in dollars" if measure.currency else ""
     _points(ax, rates["rules"], rates, measure.columns)
     ax.set(xlabel="Rules in the list", ylabel=f"{measure.label.capitalize()}{unit}, with {_level(rates)} interval")
@@ -306,7 +312,8 @@ def progress(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
             ax.scatter(rows["trial"], rows["value"], label=label, **style)
     ends = [*finished["trial"], trials["trial"].max()]
     ax.step(ends, [*best, best.iloc[-1]], where="post", color=PALETTE[1], label="best so far")
-    low, high = finished["value"].min(), finished["value"].max()
+    low = finished["value"].min()
+    high = finished["value"].max()
     room = 0.3 * max(high - low, 0.02 * abs(high), 1e-4)
     label = "Your study's first objective" if is_own else f"{measure.label.capitalize()} on training deals"
     ax.set(ylim=(low - room, high + room), xlabel="Trial", ylabel=label)
@@ -321,7 +328,8 @@ def returns(rates: pd.DataFrame, ax: Axes | None = None, stake: float | None = N
     need(rates, ["strategy"], "win_rates")
     if not (name := next((column for column in rates if str(column).endswith("_return")), None)):
         raise InputError("These rates have no return: they are not of a game that is played for money.")
-    measure, ax = _objective(pd.DataFrame(), name), _axes(ax, len(rates))
+    measure = _objective(pd.DataFrame(), name)
+    ax = _axes(ax, len(rates))
     values, low, high = (rates[column] for column in measure.columns)
     _intervals(ax, rates["strategy"], values, low, high)
     _captions(ax, values, values.map(r"\${:.2f}".format))
@@ -379,7 +387,8 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
     objective = _objective(effects)
     clear = effects.assign(shown=objective.scale * effects["difference"].where(effects["verdict"] != WITHIN_NOISE, 0))
     grid = clear.pivot(index="rule", columns="moved_to", values="shown").loc[rules]
-    ax, limit = _axes(ax, len(rules) + 2, width=8.5), max(float(clear["shown"].abs().max()), 0.2)
+    ax = _axes(ax, len(rules) + 2, width=8.5)
+    limit = max(float(clear["shown"].abs().max()), 0.2)
     bar = {"label": f"Change in {objective.difference_label}", "format": "{x:g}"}
     norm = SymLogNorm(0.1, vmin=-limit, vmax=limit)
     sns.heatmap(grid, cmap="vlag_r", norm=norm, xticklabels=True, yticklabels=_plain(rules), cbar_kws=bar, ax=ax)
@@ -394,7 +403,8 @@ def positions(effects: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def stranded(cards: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot the table from `stranded_cards`. A `strategy` column sets several side by side."""
     need(cards, ["card", "share", "ci_low", "ci_high"], "stranded_cards")
-    ax, order = _axes(ax, width=9), list(cards["card"].unique())
+    ax = _axes(ax, width=9)
+    order = list(cards["card"].unique())
     groups = list(cards.groupby("strategy", sort=False)) if "strategy" in cards else [(None, cards)]
     for i, (name, rows) in enumerate(groups):
         places = rows["card"].map(order.index) + 0.8 * (i + 0.5) / len(groups) - 0.4
@@ -412,7 +422,9 @@ def stranded(cards: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def effort(rates: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot the table from `win_rates`, with a column `effort` that is 0 for the strategy without look-ahead."""
     need(rates, ["effort", "win_rate", "ci_low", "ci_high"], "win_rates")
-    ax, without, looking = _axes(ax), rates[rates["effort"] == 0], rates[rates["effort"] > 0]
+    ax = _axes(ax)
+    without = rates[rates["effort"] == 0]
+    looking = rates[rates["effort"] > 0]
     for row in without.itertuples():
         ax.axhspan(row.ci_low, row.ci_high, color=GREY, alpha=0.25, linewidth=0)
         ax.axhline(row.win_rate, color="0.4", label="without look-ahead")
@@ -455,7 +467,8 @@ def chances(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def calibration(steps: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot how often a learned player won, by what it estimated, from `chances` of its own games."""
-    bands, ax = calibration_of(steps), _axes(ax, width=5)
+    bands = calibration_of(steps)
+    ax = _axes(ax, width=5)
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=1)
     _points(ax, bands["chance"], bands, linestyle="none")
     for axis in (ax.xaxis, ax.yaxis):

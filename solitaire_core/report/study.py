@@ -274,7 +274,8 @@ def _examples(results: StudyResults, pages: dict[str, bytes]) -> Blocks:
     if pages:
         yield Heading("Watch the best strategy play")
     for name, content in pages.items():
-        page, label = content.decode(errors="replace"), f"A game that it {Path(name).stem}"
+        page = content.decode(errors="replace")
+        label = f"A game that it {Path(name).stem}"
         if deal := re.search(r"deal (\d+) of seed", page):
             yield Paragraph(f"{label}:")
             yield Code(replay_command(results, int(deal[1]), [results.facts.best]))

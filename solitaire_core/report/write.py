@@ -167,7 +167,8 @@ def write_report(
         results = _results(
             runs, str(title), baseline, statistics.objective_in(runs, objective), confidence, bool(dollars)
         )
-    path, finding = Path(out).expanduser(), finding_of(results)
+    path = Path(out).expanduser()
+    finding = finding_of(results)
     writing.check_ending(path, "a web page", ".html")
     if path.suffix.lower() in (".html", ".htm"):
         writing.write_page(path, files_of(results)[PAGE], "report")
@@ -198,7 +199,8 @@ def write_crib_sheet(game: Game, strategy: StrategyLike, out: reading.FilePath) 
 
     A name that ends in .md or .txt gets Markdown.
     """
-    path, crib = Path(out).expanduser(), crib_of(game, strategy)
+    path = Path(out).expanduser()
+    crib = crib_of(game, strategy)
     writing.check_ending(path, "a web page", ".html")
     template = _CRIB_TEMPLATES.get(path.suffix.lower(), "report.html")
     writing.write_page(path, crib_sheet_page(str(game), game.rules_in_words(), *crib, template), "crib sheet")

@@ -178,7 +178,8 @@ class Climb(Search):
             )
             tallies.count(race := np.column_stack([chosen, raced]))
             races.append(race.tolist())
-            unplayed, spent = unplayed.part(deals, MOST_GAMES), spent + games
+            unplayed = unplayed.part(deals, MOST_GAMES)
+            spent += games
         tallies.make_the_leading_moves()
         return self.valued_trial(Order(tallies.rules), spent, {"races": races})
 

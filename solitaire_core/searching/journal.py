@@ -105,7 +105,8 @@ def _differences(stored: object, wanted: object, name: str = "") -> Iterator[str
         for key in (key for key in {**stored, **wanted} if key not in migrations.UNCHECKED_SETTINGS):
             yield from _differences(stored.get(key), wanted.get(key), f"{name} {_CHANGES.get(key, key)}".strip())
     elif stored != wanted and name.endswith("description"):
-        old, new = str(stored).splitlines(), str(wanted).splitlines()
+        old = str(stored).splitlines()
+        new = str(wanted).splitlines()
         yield from (f"the description had the line `{line}`" for line in old if line not in new)
         yield from (f"it now has `{line}`" for line in new if line not in old)
         if sorted(old) == sorted(new):
@@ -140,7 +141,8 @@ class Store:
         self.folder, self._locks = folder, folder.resolve() / ".locks"
         self._locks.mkdir(parents=True, exist_ok=True)
         journal = folder.resolve() / JOURNAL
-        self._lock, self._finish_lock = FileLock(self._locks / "journal"), FileLock(self._locks / "finish")
+        self._lock = FileLock(self._locks / "journal")
+        self._finish_lock = FileLock(self._locks / "finish")
         self._slot: _Slot | None = None
         self._read = 0
         mending: Any = _MendingLock(journal, self._lock)

@@ -20,7 +20,8 @@ class Mender:
         self._mended: dict[Strategy, Strategy] = {}
 
     def _can_finish(self, strategy: Strategy) -> bool:
-        agent, parts = ListAgent(self.game, strategy), (_DEALS.part(0, _FIRST_FEW), _DEALS)
+        agent = ListAgent(self.game, strategy)
+        parts = (_DEALS.part(0, _FIRST_FEW), _DEALS)
         return any(self.game.is_won(agent.scores(part.cards(self.game.deck))).any() for part in parts)
 
     @cached_property

@@ -81,7 +81,8 @@ class SearchSpace:
         Its first trial is the source's strategy, and is marked `handed`. To compare it fairly with Optuna's own
         samplers, which have no such start, give `cold=True`: it then begins with a random order.
         """
-        kind, seed = SAMPLERS[one_of("sampler", name, SAMPLERS)], whole_number("seed", seed)
+        kind = SAMPLERS[one_of("sampler", name, SAMPLERS)]
+        seed = whole_number("seed", seed)
         home = self._space.at_random(Random(f"cold {seed}")) if switch("cold", cold) else self._game.strategy()
         return kind(self._space, home, seed, self._mended)
 

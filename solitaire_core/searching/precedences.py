@@ -96,7 +96,8 @@ class _Search:
         while True:
             deals = min(deals, most)
             losses = self.values(self.the_list, deals) - self.values(order, deals)
-            loss, error = losses.mean(), losses.std() / math.sqrt(deals)
+            loss = losses.mean()
+            error = losses.std() / math.sqrt(deals)
             if loss > allowed and loss > (2.5 if deals == most else 6) * error:
                 return deals
             if deals == most or (deals > most / 10 and loss + 2 * error < allowed):
@@ -146,11 +147,14 @@ def _losses(batch: Batch, search: _Search, orders: list[Places]) -> pd.DataFrame
 
 def find_precedences(batch: Batch, rules: Rules, objective: Objective, margin: float | None = None) -> pd.DataFrame:
     """The first half of the deals finds the constraints. The second measures their costs, and checks the margin."""
-    half, size = batch.deals.count // 2, len(rules)
+    half = batch.deals.count // 2
+    size = len(rules)
     if not half:
         raise InputError("Finding precedences needs two deals or more.")
-    batch, random = replace(batch, progress=None), Random(f"precedences {batch.deals.seed}")
-    search, checking = _Search(batch.part(0, half), rules, objective), batch.part(half, 2 * half)
+    batch = replace(batch, progress=None)
+    random = Random(f"precedences {batch.deals.seed}")
+    search = _Search(batch.part(0, half), rules, objective)
+    checking = batch.part(half, 2 * half)
     if margin is None:
         margin = float(f"{_USUAL_MARGIN * search.values(search.the_list, half).std():.1g}")
     found = search.constraints(margin, random)

@@ -53,7 +53,8 @@ class Race:
             for stage, bar in zip(early_stages, np.linspace(FIRST_BAR, LAST_BAR, len(early_stages)), strict=True):
                 values = self._play_on(candidate, values, stage)
                 gaps = (values - to_beat[:stage]).astype(float)
-                gap, spread = float(gaps.sum()), math.sqrt(np.square(gaps).sum())
+                gap = float(gaps.sum())
+                spread = math.sqrt(np.square(gaps).sum())
                 estimates[stage] = best.value + gap / stage
                 # Many orders play alike. One that does is worth finishing only if it is shorter.
                 is_alike = not spread and stage > early_stages[0] and len(candidate.rules) >= len(best.strategy.rules)
@@ -93,7 +94,8 @@ class Asker:
         with quiet_optuna():
             self._storage = storage = optuna.storages.InMemoryStorage()
             name = optuna.create_study(storage=storage, direction=settings.judged_by.direction).study_name
-        self.study, self._tried = StoppableStudy(name, storage, self.sampler), set[str]()
+        self.study = StoppableStudy(name, storage, self.sampler)
+        self._tried = set[str]()
 
     def learn(self, trial: FrozenTrial, strategy: Strategy) -> None:
         """A trial from the journal that was not asked for here."""
@@ -107,7 +109,8 @@ class Asker:
             self.study.enqueue_trial(self.space.to_params(fixed))
         # A sampler that follows a sequence, as QMCSampler does, keeps its place among the study's system attributes.
         # Those of the copy in memory would be lost when the search stops, so the journal holds them too.
-        study_id, places = self._storage.get_study_id_from_name(self.study.study_name), self._store.get(_PLACES) or {}
+        study_id = self._storage.get_study_id_from_name(self.study.study_name)
+        places = self._store.get(_PLACES) or {}
         for key, place in places.items():
             self._storage.set_study_system_attr(study_id, key, place)
         trial = self.study.ask(distributions(self.space))

@@ -158,7 +158,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for each in fields(self):
-            check, value = each.metadata.get("check"), getattr(self, each.name)
+            check = each.metadata.get("check")
+            value = getattr(self, each.name)
             if check and value is not each.default:
                 setattr(self, each.name, check(each.name, value))
         self.name = "search"

@@ -105,9 +105,11 @@ def bound_single_moves(batch: Batch, space: OrderSpace, rules: Rules, objective:
     """
     edits = list(single_moves(space, rules).values())
     batch, budget = replace(batch, progress=None), batch.deals.count
-    values, moves = values_by_score(batch.game, objective), max(len(edits), 1)
+    values = values_by_score(batch.game, objective)
+    moves = max(len(edits), 1)
     first = max(min(_FIRST_DEALS, budget // moves), 1)
-    chance, span = (1 - CONFIDENCE) / (math.log2(budget / first) + 1), float(np.ptp(values))
+    chance = (1 - CONFIDENCE) / (math.log2(budget / first) + 1)
+    span = float(np.ptp(values))
     tallies, spent = play_edits(batch.part(0, first), rules, edits, values)
     while True:
         gains = tallies[:, GAIN] / tallies[:, DEALS]

@@ -36,7 +36,8 @@ def _interval(trial: FrozenTrial, deals: int, objective: Objective) -> dict[str,
         low, high = wilson(round(min(max(value, 0), 1) * deals), deals)
     else:
         half = z_for(CONFIDENCE) * (trial.user_attrs.get("spread") or math.nan) / math.sqrt(deals)
-        low, high = value - half, value + half
+        low = value - half
+        high = value + half
     return {"ci_low": min(low, value), "ci_high": max(high, value), "deals": deals}
 
 
@@ -96,7 +97,9 @@ class Search(ABC):
             value, spread = self.trials[-1].values[0], self.trials[-1].user_attrs["spread"]
         else:
             values = self.training.values(strategy, self.settings.judged_by)
-            value, spread, games = float(values.mean()), float(values.std()), games + len(values)
+            value = float(values.mean())
+            spread = float(values.std())
+            games += len(values)
         space = OrderSpace(strategy.rules) if self.settings.invent else self.settings.space
         return optuna.trial.create_trial(
             value=value,
@@ -127,7 +130,8 @@ class Search(ABC):
                 )
 
     def _is_spent(self, under_way: int = 0) -> bool:
-        trials, games = self.settings.trials or math.inf, self.settings.games or math.inf
+        trials = self.settings.trials or math.inf
+        games = self.settings.games or math.inf
         return self.study.is_stopped or len(self.trials) + under_way >= trials or self.games_played >= games
 
     def _claim(self) -> Job | None:
@@ -187,7 +191,8 @@ class Sampling(Search):
     """An Optuna sampler proposes each strategy, which races against the best so far."""
 
     def __init__(self, settings: SearchSettings, store: Store, pool: Pool) -> None:
-        self.race, self.asker = Race(settings, pool), Asker(settings, store)
+        self.race = Race(settings, pool)
+        self.asker = Asker(settings, store)
         self.starts, store.study.sampler = self.asker.starts, new_sampler(settings)
         self.finishers: list[Finisher] = []  # The best comes first, and of two equals the shorter.
         super().__init__(settings, store, pool)

@@ -40,7 +40,8 @@ def mean_interval(
     Values that never varied say nothing of how far off a rare one may lie. The limits are then unknown, unless a
     `span` gives that distance.
     """
-    values, counts = np.asarray(values, dtype=float), np.asarray(counts)
+    values = np.asarray(values, dtype=float)
+    counts = np.asarray(counts)
     games = int(counts.sum())
     mean = float(np.average(values, weights=counts))
     if games < 2:

@@ -90,7 +90,8 @@ class WinRate(Objective):
         return won.view(np.int8)
 
     def difference(self, pairs: pd.DataFrame, confidence: float) -> Estimate:
-        games, (gained, lost) = int(counts_of(pairs).sum()), gained_and_lost(pairs)
+        games = int(counts_of(pairs).sum())
+        (gained, lost) = gained_and_lost(pairs)
         low, high = intervals.paired_interval(gained, lost, games, confidence)
         return Estimate((gained - lost) / games, low, high, intervals.exact_p_value(gained, lost))
 
@@ -200,7 +201,8 @@ class OwnScore(MeanScore):
         return scored
 
 
-WIN_RATE, MEAN_SCORE = WinRate(), MeanScore()
+WIN_RATE = WinRate()
+MEAN_SCORE = MeanScore()
 OBJECTIVES = (WIN_RATE, MEAN_SCORE)
 # These two columns stand for the usual objectives, since the game knows whether a high score or a low one is better.
 _USUAL_COLUMNS = {"won": WIN_RATE.name, "score": MEAN_SCORE.name}
@@ -222,7 +224,8 @@ def objective_from(
     if callable(given):
         return OwnScore(name=_own_name(getattr(given, "__name__", "own score").strip("<>")), function=given)
     ours = [WIN_RATE, MeanScore(higher_scores_are_better), *([Return(stake=stake)] if stake else [])]
-    known, name = {objective.name: objective for objective in ours}, _USUAL_COLUMNS.get(str(given), str(given))
+    known = {objective.name: objective for objective in ours}
+    name = _USUAL_COLUMNS.get(str(given), str(given))
     if name in known:
         return known[name]
     if name in (theirs := list(columns())):

@@ -245,7 +245,8 @@ def by_variant(runs: pd.DataFrame) -> list[pd.DataFrame]:
     need(runs, ("strategy", "won", "score"), "simulate")
     if "variant" not in runs or runs["variant"].hasnans or runs["variant"].nunique() < 2:
         return [runs]
-    variants, names = _as_text(runs["variant"]), _as_text(runs["strategy"])
+    variants = _as_text(runs["variant"])
+    names = _as_text(runs["strategy"])
     if not pd.DataFrame({"variant": variants, "name": names}).drop_duplicates()["name"].duplicated().any():
         return [runs]
     return [rows for _, rows in runs.groupby(variants, sort=False, observed=True)]
@@ -265,7 +266,9 @@ def score_counts(runs: pd.DataFrame) -> pd.DataFrame:
 
 def gained_and_lost(pairs: pd.DataFrame) -> tuple[int, int]:
     """The deals that only the strategy won, and that only its baseline won."""
-    counts, won, baseline_won = counts_of(pairs), pairs["won"].to_numpy(bool), pairs["baseline_won"].to_numpy(bool)
+    counts = counts_of(pairs)
+    won = pairs["won"].to_numpy(bool)
+    baseline_won = pairs["baseline_won"].to_numpy(bool)
     return int(counts[won & ~baseline_won].sum()), int(counts[baseline_won & ~won].sum())
 
 

@@ -26,7 +26,8 @@ def win_rates(runs: pd.DataFrame, confidence: float = CONFIDENCE) -> pd.DataFram
     table = []
     for rows in (rows for part in by_variant(runs) for rows in by_strategy(part).values()):
         counts = counts_of(rows)
-        games, wins = int(counts.sum()), int(counts[rows["won"].to_numpy(bool)].sum())
+        games = int(counts.sum())
+        wins = int(counts[rows["won"].to_numpy(bool)].sum())
         low, high = wilson(wins, games, confidence)
         mean, mean_low, mean_high, _ = mean_interval(rows["score"], counts, confidence)
         row = {"strategy": rows["strategy"].iloc[0], "games": games, "wins": wins, "win_rate": wins / games}
@@ -153,16 +154,20 @@ def bankroll_of(rows: pd.DataFrame, stake: Stake, games: int, confidence: float)
     sampled = counts_of(rows).sum()
     one_game = np.bincount(rows["score"].astype(int), counts_of(rows)) / sampled
     unseen = wilson(0, sampled, confidence)[1]  # the most that the share of a score which was never sampled may be
-    scores, surprises, table = np.arange(len(one_game)), np.ones(1), []
+    scores = np.arange(len(one_game))
+    surprises = np.ones(1)
+    table = []
     total, lowest = np.ones(1), 0  # the chance of each sum of scores, from the lowest
     for played in range(1, games + 1):
         to_break_even = played * stake.cost // stake.pay
         ahead_if_last_is = _chances_above(total, to_break_even - lowest - scores)
         ahead = min(float(one_game @ ahead_if_last_is), 1.0)
         margin = z_for(confidence) * played * math.sqrt(one_game @ (ahead_if_last_is - ahead) ** 2 / sampled)
-        total, surprises = np.convolve(total, one_game), np.convolve(surprises, [1 - unseen, unseen])
+        total = np.convolve(total, one_game)
+        surprises = np.convolve(surprises, [1 - unseen, unseen])
         first, last = np.flatnonzero(total > _NEGLIGIBLE)[[0, -1]]  # Most sums soon have all but no chance.
-        total, lowest = total[first : last + 1], lowest + first
+        total = total[first : last + 1]
+        lowest += first
         quantiles = lowest + np.searchsorted(np.cumsum(total), list(_QUANTILES.values()))
         points = {"mean_profit": played * float(one_game @ scores), **dict(zip(_QUANTILES, quantiles, strict=True))}
         profits = {name: stake.pay * value - played * stake.cost for name, value in points.items()}

@@ -40,7 +40,9 @@ class Planner(Strategy):
 
     def changed(self, settings: Iterable[tuple[str, object]]) -> "Planner":
         """With other efforts or weights, which may be text."""
-        weights, efforts, given = dict(self.weights), {}, set()
+        weights = dict(self.weights)
+        efforts = {}
+        given = set()
         for written, value in settings:
             name = one_of("setting of the planner", written, [*_EFFORTS, *weights])
             if name in given:

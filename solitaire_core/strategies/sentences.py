@@ -84,7 +84,8 @@ class Language:
     def rule(self, sentence: Sentence) -> Rule:
         used = [*sentence.clauses, *sentence.rankings]
         remembers = any(self.terms[clause.term].remembers for clause in used)
-        name, description = self.write(sentence), self.in_words(sentence)
+        name = self.write(sentence)
+        description = self.in_words(sentence)
         return Rule(name, description, sentence.action, remembers=remembers, sentence=sentence)
 
     def definitions_for(self, descriptions: Iterable[str]) -> list[str]:

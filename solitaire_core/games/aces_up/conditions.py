@@ -19,7 +19,8 @@ def best_after(state: State, first_pile: int, space_worth: int) -> int:
     best, depth = 0, 0
     trail[_SIZES], trail[_NEXT_PILE] = opening, first_pile
     while depth >= 0:
-        sizes, pile = trail[_SIZES + depth], trail[_NEXT_PILE + depth]
+        sizes = trail[_SIZES + depth]
+        pile = trail[_NEXT_PILE + depth]
         trail[_NEXT_PILE + depth] += 1
         if pile == m.PILES or not m.empty_piles(sizes) or (depth == 0 and pile > first_pile):
             depth -= 1

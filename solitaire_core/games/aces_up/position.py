@@ -47,7 +47,8 @@ def piles(state: State) -> list[Pile]:
     discarded = len(_gone(state))
     drawn = [Pile("stock", [FACE_DOWN] * (52 - len(seen(state))), 0, 0, kinds=("deal",))]
     for pile, cards in enumerate(_piles_of(state)):
-        number, x = str(pile + 1), 1.5 + PITCH * pile
+        number = str(pile + 1)
+        x = 1.5 + PITCH * pile
         drawn.append(Pile(f"pile {number}", list(cards), x, 0, dy=FAN, target=pile, group="piles", number=number))
     return [*drawn, Pile("discards", [FACE_DOWN] * discarded, 6.35, 0)]
 

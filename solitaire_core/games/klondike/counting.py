@@ -17,7 +17,8 @@ from solitaire_core.games.klondike import mechanics as m
 @inlined
 def uncovered(face_up: int, lying: int) -> int:
     """Both cards of each pair of twins that has more cards face up than lying on it."""
-    one, two = face_up | twins(face_up), face_up & twins(face_up)
+    one = face_up | twins(face_up)
+    two = face_up & twins(face_up)
     return one & ~m.receivers_of(lying) | two & ~m.receivers_of(lying & twins(lying))
 
 

@@ -40,7 +40,8 @@ def _head(state: State, column: int) -> Card:
 
 @inlined_kernel
 def move_features(state: State, move: int) -> MoveFeatures:
-    action, waste_card = m.action_in(move), highest(state.waste_card | 1)
+    action = m.action_in(move)
+    waste_card = highest(state.waste_card | 1)
     card = move & 63 if action < m.TURN else waste_card
     on_table = only(card) & state.face_up != 0
     source = m.column_of(state, card) if on_table else -1
@@ -67,7 +68,8 @@ _COVERS = {m.place_in_deal(column, row): column - row for column in range(m.COLU
 
 
 def _opening(deals: np.ndarray) -> dict[str, np.ndarray]:
-    ranks, is_red = deals & 15, deals & 16 != 0
+    ranks = deals & 15
+    is_red = deals & 16 != 0
     showing, red, hidden = ranks[:, _SHOWING], is_red[:, _SHOWING], ranks[:, list(_COVERS)]
     fits = (showing[:, :, None] + 1 == showing[:, None, :]) & (red[:, :, None] != red[:, None, :])
     return {

@@ -76,7 +76,8 @@ def rule_moves(state: State, plan: Record, priorities: int, moves: np.ndarray) -
         priority, cards = matching.first_rule(state, plan, cache, priorities)
         if not cards:
             break
-        moves[priority], having = _move(state, plan, priority, cards), having | only(priority)
+        moves[priority] = _move(state, plan, priority, cards)
+        having |= only(priority)
         priorities &= -2 << priority
     return having
 

@@ -42,7 +42,8 @@ _CACHE = np.dtype(
 Cache = Record
 room_for_a_cache = stack_room(_CACHE)
 
-_CONDITIONS, _MEASURES = len(LANGUAGE.conditions), len(LANGUAGE.measures)
+_CONDITIONS = len(LANGUAGE.conditions)
+_MEASURES = len(LANGUAGE.measures)
 _LASTING = len(LASTING)  # The conditions that no deal changes come first.
 
 
@@ -141,7 +142,8 @@ def accepted_destination(state: State, plan: Record, priority: int, move: int) -
     while not own_rule_accepts(plan, priority, state, tried):
         if not columns:
             return NO_MOVE
-        tried, columns = m.to_column(move, lowest(columns)), without_lowest(columns)
+        tried = m.to_column(move, lowest(columns))
+        columns = without_lowest(columns)
     return tried
 
 

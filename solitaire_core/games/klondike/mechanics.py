@@ -208,7 +208,8 @@ def _lay(state: State, first: int, last: int, column: int) -> None:
 @inlined
 def _lift(state: State, card: int, column: int) -> int:
     """Take the card and all that covers it off its column. Returns the last card taken."""
-    last, below = state.top[column] & 63, state.under[card & 63] & 63
+    last = state.top[column] & 63
+    below = state.under[card & 63] & 63
     state.top[column], state.column[below] = below, column
     state.tops = (state.tops ^ only(last) | only(below)) & ~only(NO_CARD)
     state.heads &= ~only(card)

@@ -25,7 +25,8 @@ from solitaire_core.games.klondike import mechanics as m
 from solitaire_core.games.typed_positions import UNKNOWN, UNSEEN
 from solitaire_core.games.views import FACE_DOWN, FAN, GROUP_GAP, NONE_KNOWN, PITCH, ROW, DealtPile, Known, Pile
 
-target_of, _helper_in = kernel(m.target_of), kernel(m.helper_in)
+target_of = kernel(m.target_of)
+_helper_in = kernel(m.helper_in)
 
 
 def members(bits: int) -> list[int]:
@@ -47,7 +48,8 @@ def _waste(state: State) -> list[str]:
 
 
 def piles(state: State) -> list[Pile]:
-    waste, fan = _waste(state), int(state["draw"])
+    waste = _waste(state)
+    fan = int(state["draw"])
     drawn = [
         Pile("stock", [FACE_DOWN] * len(members(state["stock"])), 0, 0, kinds=("deal", "flip")),
         Pile("waste", waste, PITCH, 0, dx=0.56, showing=fan),
@@ -59,7 +61,8 @@ def piles(state: State) -> list[Pile]:
         )
     for column in range(m.COLUMNS):
         cards = [FACE_DOWN] * int(state["hidden"][column]) + [card_name(card) for card in run_of(state, column)]
-        number, x = str(column + 1), column * (PITCH + GROUP_GAP / 6)
+        number = str(column + 1)
+        x = column * (PITCH + GROUP_GAP / 6)
         drawn.append(Pile(f"column {number}", cards, x, ROW, dy=FAN, target=column, group="columns", number=number))
     return drawn
 
@@ -71,7 +74,8 @@ def _onto(state: State, move: int) -> str:
 
 
 def narrate(before: State, move: int, after: State | None) -> tuple[str, list[str]]:
-    action, card = m.action_in(move), move & 63
+    action = m.action_in(move)
+    card = move & 63
     if action == m.FLIP:
         return f"Flip the waste over for pass {before['pass_number'] + 1}", []
     if action == m.DEAL:

@@ -39,7 +39,8 @@ def _may_score(rules: Record, table: Record, chain: Record) -> Cards:
 @inlined
 def _play(rules: Record, table: Record, link: Record, card: int, target: int) -> Cards:
     """Change only what decides where a card may go, which is far less than `shift` does. Returns the cards freed."""
-    source, below = s.pile_of(table, card), s.under(table, card)
+    source = s.pile_of(table, card)
+    below = s.under(table, card)
     link.card, link.below, link.target = card, below, target
     link.empty, link.covered = table.empty, table.covered
     table.under[card & 127] = s.top_of(table, target)
@@ -81,7 +82,9 @@ def longest_chain(rules: Record, table: Record, enough: int, by_height: bool) ->
             depth -= 1
             link = chain.links[depth & 127]
             _take_back(table, link)
-            untried, free, length = in_both_decks(link.untried), in_both_decks(link.free), link.length
+            untried = in_both_decks(link.untried)
+            free = in_both_decks(link.free)
+            length = link.length
             continue
         # The numbers of twins depend on when each was seen, so they go by their piles.
         card = legal.first_of(table, untried) if rules.has_twins else lowest_card(untried)

@@ -274,7 +274,8 @@ class Description:
 
     def fits(self, kind: MoveRule) -> np.ndarray:
         """Whether each card (a column) passes the move's tests against each (a row), by their codes."""
-        ranks, suits = self.faces % 16, self.faces // 16
+        ranks = self.faces % 16
+        suits = self.faces // 16
         heights = np.where((ranks == ACE) & (self.aces == "high"), KING + 1, ranks)
         rise = heights - heights[:, None]
         higher = (rise == 1) | (kind.wrap & (rise == -12))

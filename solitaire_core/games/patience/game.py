@@ -72,7 +72,8 @@ def _read(given: DescriptionLike) -> Description:
 @lru_cache(maxsize=256)
 def _attributes(game: Description) -> dict[str, Any]:
     """What the other games have as class variables. Each description works them out once."""
-    language, empty = vocabulary.language_of(game), tables.without_cards(game)
+    language = vocabulary.language_of(game)
+    empty = tables.without_cards(game)
     vocabulary.add_terms(empty["rules"], language)
     opening = empty.copy()
     tables.lay_the_opening(opening, game)

@@ -32,7 +32,8 @@ def _heads_a_run(rules: Record, table: Record, kind: int, card: int) -> bool:
 @inlined
 def _lifts_with_others(rules: Record, table: Record, kind: int, card: int) -> bool:
     """Whether a kind of move that is not just for top cards may lift a face-up one with all that lies on it."""
-    pile, length = s.pile_of(table, card), rules.length[kind & 7]
+    pile = s.pile_of(table, card)
+    length = rules.length[kind & 7]
     if table.covered & only(pile) or (length and length != table.size[pile] - s.row_of(table, card)):
         return False
     return rules.lift[kind & 7] == s.ANY or _heads_a_run(rules, table, kind, card)
@@ -76,7 +77,8 @@ def _groups_based_on(rules: Record, table: Record, kind: int, card: int) -> int:
 @inlined
 def targets_for(rules: Record, table: Record, kind: int, card: int) -> int:
     """The piles to which a kind of move may take a card that it can lift, or those of its partners in a pair."""
-    source, places = s.pile_of(table, card), rules.goes_on[kind & 7, card & 63]
+    source = s.pile_of(table, card)
+    places = rules.goes_on[kind & 7, card & 63]
     found = 0
     for pile in each(rules.tested[kind & 7] & ~table.covered):
         found |= (places >> s.code_of(s.top_of(table, pile)) & 1) << pile
@@ -153,7 +155,8 @@ def legal_moves(state: State, plan: Plan, moves: Moves) -> int:
 
 @outlined
 def is_allowed(rules: Record, table: Record, move: int) -> bool:
-    kind, card = s.kind_in(move), s.card_in(move)
+    kind = s.kind_in(move)
+    card = s.card_in(move)
     if s.is_won(rules, table) or rules.forced & only(kind):
         return False
     if not rules.ordinary & only(kind):

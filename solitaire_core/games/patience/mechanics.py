@@ -50,8 +50,11 @@ def shift(rules: Record, table: Record, card: int, target: int, is_on_top: bool)
 
     A caller that knows that the card `is_on_top` gets faster code.
     """
-    source, target = s.pile_of(table, card), target & 63
-    below, onto, row = s.under(table, card), s.top_of(table, target), s.row_of(table, card)
+    source = s.pile_of(table, card)
+    target &= 63
+    below = s.under(table, card)
+    onto = s.top_of(table, target)
+    row = s.row_of(table, card)
     lifted = 1 if is_on_top else table.size[source] - row
     lifted_card = card if is_on_top else s.top_of(table, source)
     distance = s.spot_of(target, table.size[target]) - s.spot_of(source, row)
@@ -124,7 +127,8 @@ def turn_up(rules: Record, table: Record, deal: Deal, pile: int) -> None:
     card = s.top_of(table, pile)
     if card >= UNSEEN:
         face = face_dealt(rules, deal, card - UNSEEN) if rules.named else deal[card - UNSEEN] & 63
-        below, card = s.under(table, card), _card_showing(rules, table.unseen, face)
+        below = s.under(table, card)
+        card = _card_showing(rules, table.unseen, face)
         _put(table, card, pile, below, table.size[pile] - 1)
         table.unseen ^= as_set(card)
         table.in_group[rules.group[pile] & 7] |= as_set(card)
@@ -214,17 +218,20 @@ def start(state: State, deal: Deal, plan: Plan) -> None:
     if rules.key != plan.opening.rules.key:
         copy_record(rules, plan.opening.rules)
     copy_record(table, plan.opening.table)
-    named, unseen = in_both_decks(rules.named), in_both_decks(table.unseen)
+    named = in_both_decks(rules.named)
+    unseen = in_both_decks(table.unseen)
     place, to_skip = 0, count_cards(named)
     for dealt in range(rules.size):
-        face, spot = deal[dealt] & 63, rules.dealt_to[place & 127]
+        face = deal[dealt] & 63
+        spot = rules.dealt_to[place & 127]
         if to_skip and named & rules.twins[face]:
             named ^= as_set(lowest_card(named & rules.twins[face]))
             to_skip -= 1
             continue
         place += 1
         if spot >= 0:
-            card, pile = _card_showing(rules, unseen, face), spot >> 7 & 63
+            card = _card_showing(rules, unseen, face)
+            pile = spot >> 7 & 63
             unseen ^= as_set(card)
             _put(table, card, pile, s.top_of(table, pile), spot & 127)
             table.in_group[rules.group[pile] & 7] |= as_set(card)
@@ -250,7 +257,8 @@ def passes(state: State) -> int:
 
 @inlined
 def parts_of(state: State, move: int) -> tuple[int, int, int, int]:
-    kind, card = s.kind_in(move), s.card_in(move)
+    kind = s.kind_in(move)
+    card = s.card_in(move)
     source = s.pile_of(state.table, card) if card else lowest(state.rules.sources[kind])
     return kind, state.rules.face[card & 63] & 63, source, s.target_in(move)
 

@@ -80,7 +80,8 @@ def _step_that_can_be_undone(rules: Record, table: Record, card: int, target: in
 
 @inlined
 def step_of(rules: Record, table: Record, move: int) -> int:
-    card, target = s.card_in(move), s.target_in(move)
+    card = s.card_in(move)
+    target = s.target_in(move)
     if not card or onward_targets(rules, table, s.kind_in(move), card, only(target)):
         return ONWARD
     return _step_that_can_be_undone(rules, table, card, target)
@@ -117,7 +118,8 @@ def progressing(rules: Record, table: Record, kind: int, among: Cards, last_step
 @inlined
 def _affected(rules: Record, table: Record, card: int, target: int) -> Cards:
     """The cards to which a move might give a new move. Within a group, it changes only what it uncovers."""
-    group, below = rules.group[s.pile_of(table, card)], s.under(table, card)
+    group = rules.group[s.pile_of(table, card)]
+    below = s.under(table, card)
     if rules.reaches_far or group != rules.group[target]:
         return in_both_decks(legal.ALL)
     return s.cards_down_from(table, below) | rules.settles[group & 7, s.code_of(below) & 63]
@@ -125,7 +127,8 @@ def _affected(rules: Record, table: Record, card: int, target: int) -> Cards:
 
 @outlined
 def _opens_progress(rules: Record, table: Record, move: int) -> bool:
-    after, step = m.tried(rules, table, move, s.spare_table()), step_of(rules, table, move)
+    after = m.tried(rules, table, move, s.spare_table())
+    step = step_of(rules, table, move)
     affected = _affected(rules, table, s.card_in(move), s.target_in(move))
     for kind in each(rules.ordinary & ~rules.forced):
         cards = progressing(rules, after, kind, affected, step)
@@ -137,7 +140,8 @@ def _opens_progress(rules: Record, table: Record, move: int) -> bool:
 @outlined
 def _lets_a_deal_come(rules: Record, table: Record, move: int) -> bool:
     """Whether it fills a space for which a deal waits, from a pile of the same group, and makes no other space."""
-    card, target = s.card_in(move), only(s.target_in(move))
+    card = s.card_in(move)
+    target = only(s.target_in(move))
     if not (target & table.empty & rules.same_group[s.pile_of(table, card)]):
         return False
     for kind in each(rules.no_spaces):

@@ -51,7 +51,8 @@ def _names(game: Description, cards: list[int]) -> list[str]:
 
 def _forced(game: Description, before: State, after: State, moved: list[int], targets: list[int]) -> str:
     """Where forced moves took cards. Those that were `moved` on purpose went to the `targets`."""
-    old, cards = all_cards(game, before), all_cards(game, after)
+    old = all_cards(game, before)
+    cards = all_cards(game, after)
     arrivals: dict[str, list[str]] = {}
     for pile in game.piles_in({group for kind in game.kinds if kind.forced for group in kind.targets}):
         lay_there = set(old[pile]).difference(moved) | set(moved if pile in targets else ())
@@ -78,8 +79,12 @@ def _narrate_a_deal(game: Description, kind: MoveRule, before: State, after: Sta
 
 
 def _narrate_a_move(game: Description, before: State, move: int) -> tuple[str, list[int]]:
-    kind, card, target = game.kinds[s.kind_in(move)], s.card_in(move), s.target_in(move)
-    names, piles, source = pile_names(game), all_cards(game, before), int(before["table"]["spot"][card]) >> 7
+    kind = game.kinds[s.kind_in(move)]
+    card = s.card_in(move)
+    target = s.target_in(move)
+    names = pile_names(game)
+    piles = all_cards(game, before)
+    source = int(before["table"]["spot"][card]) >> 7
     moved = piles[source][piles[source].index(card) :]
     start, end = game.piles[source][0].name, game.piles[target][0].name
     alike = [

@@ -137,7 +137,8 @@ def waiting(rules: Record, table: Record, move: int) -> int:
 @measure
 def joined_length(rules: Record, table: Record, card: int, source: int, target: int) -> int:
     """that has the [most/fewest] cards in all, counting those that it would be joined to"""
-    length, below = table.size[source] - s.row_of(table, card), s.top_of(table, target)
+    length = table.size[source] - s.row_of(table, card)
+    below = s.top_of(table, target)
     while as_set(below) & table.face_up != 0 and is_joined(rules, card, below):
         length += 1
         card, below = below, s.under(table, below)

@@ -41,7 +41,8 @@ def _is_the_same_either_way(game: Description, kind: MoveRule) -> bool:
 def _add_tests(rules: Record, game: Description, number: int, kind: MoveRule) -> None:
     fits = game.fits(kind)
     fits[NO_CARD] = game.for_a_space(kind)
-    rules["takes"][number], rules["goes_on"][number] = as_sets(fits), as_sets(fits.T)
+    rules["takes"][number] = as_sets(fits)
+    rules["goes_on"][number] = as_sets(fits.T)
     rules["only"][number] = as_sets(game.of_rank(kind.only))
     placed = rules["takes"][number] & rules["only"][number]
     places = rules["goes_on"][number] * game.of_rank(kind.only)
@@ -187,7 +188,8 @@ def lay(state: State, game: Description, faces: Sequence[Sequence[int]], hidden:
             tops.append(cards[-1])
     for number, group in enumerate(game.groups if piles else ()):
         table["in_group"][number] = stored(card for pile in game.piles_in([group.name]) for card in piles[pile])
-    table["face_up"], table["tops"] = stored(face_up), stored(tops)
+    table["face_up"] = stored(face_up)
+    table["tops"] = stored(tops)
     table["unseen"] = stored(set(_deck(game)).difference(*piles))
     table["left"] = sum(table["size"][game.piles_in(game.clear)].tolist())
     table["pass_number"] = 1
@@ -196,7 +198,8 @@ def lay(state: State, game: Description, faces: Sequence[Sequence[int]], hidden:
 def lay_the_opening(state: State, game: Description) -> None:
     """Lay all but the cards that are dealt face up, which differ from deal to deal. Those are counted already."""
     piles = [[STANDARD_DECK.code_of[card] for card in group.cards[place : place + 1]] for group, place in game.piles]
-    order, heights = dealing_order(game), list(map(len, piles))
+    order = dealing_order(game)
+    heights = list(map(len, piles))
     for place, (pile, is_face_up) in enumerate(order):
         state["rules"]["dealt_to"][place] = spot_of(pile, heights[pile]) if is_face_up else -1
         heights[pile] += 1

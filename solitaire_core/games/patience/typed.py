@@ -199,7 +199,8 @@ def _faults(game: Description, piles: list[list[int]], face_up: list[list[int]])
 def _needs_the_pass(game: Description, piles: list[list[int]]) -> bool:
     """Flipping a deck that one deal turns whole shows nothing new. A deck that is whole and unseen is in pass 1."""
     (deal,) = (kind for kind in game.moves if kind.passes != 1)
-    (stock,), (waste,) = game.piles_in(deal.sources), game.piles_in(deal.targets)
+    (stock,) = game.piles_in(deal.sources)
+    (waste,) = game.piles_in(deal.targets)
     unturned = piles[stock][:-1] if game.piles[stock][0].is_open else piles[stock]
     is_whole_and_unseen = len(piles[stock]) == game.piles[stock][0].size and set(unturned) == {UNKNOWN}
     if is_whole_and_unseen and not any(game.piles[waste][0].down):
@@ -260,7 +261,8 @@ def read(game: Description, empty: State, text: str) -> tuple[State, Known]:
     if (line := lines["last move"]).number:
         table["last_step"] = _LAST_MOVES[one_of(f"word on line {line.number}:", line.text, _LAST_MOVES)]
     if (move := _next_forced_move(state["rules"], table)) != NO_MOVE:
-        card, kind = name_of(game, s.card_in(move)), game.kinds[s.kind_in(move)]
+        card = name_of(game, s.card_in(move))
+        kind = game.kinds[s.kind_in(move)]
         where = f"{'with' if kind.partners else 'to'} {names[s.target_in(move)]}"
         raise InputError(f"{card} has the forced move '{kind.name}', {where}. Make that first.")
     return state, known

@@ -33,7 +33,8 @@ def _values_of(terms: list[Term]) -> Callable[[int, int, State, int], int]:
     @inlined
     def value(number: int, limit: int, state: State, move: int) -> int:
         rules, table, card = state.rules, state.table, s.card_in(move)
-        source, target = s.pile_of(table, card), s.destination_of(rules, move)
+        source = s.pile_of(table, card)
+        target = s.destination_of(rules, move)
         return switch(number, rules, table, move, card, source, target, limit, s.spare_table())
 
     return value
@@ -49,7 +50,8 @@ def value_of(term: int, state: State, move: int) -> int:
 
 
 def value_of_one(term: Term) -> Callable[[State, int], int]:
-    value, limit = _values_of([term]), term.limit or 0
+    value = _values_of([term])
+    limit = term.limit or 0
     return inlined(lambda state, move: value(0, limit, state, move))
 
 
@@ -141,7 +143,8 @@ def language_of(game: Description) -> Language:
 
 def add_terms(rules: Record, language: Language) -> None:
     for number, term in enumerate(language.terms):
-        rules["term_function"][number], rules["term_limit"][number] = _FUNCTIONS.index(term.function), term.limit or 0
+        rules["term_function"][number] = _FUNCTIONS.index(term.function)
+        rules["term_limit"][number] = term.limit or 0
 
 
 class MoveFeatures(NamedTuple):
@@ -167,6 +170,7 @@ def _showing(state: State, card: int) -> Card:
 def move_features(state: State, move: int) -> MoveFeatures:
     table, card = state.table, s.card_in(move)
     _, _, source, target = m.parts_of(state, move)
-    under, onto = _showing(state, s.under(table, card)), _showing(state, s.top_of(table, target))
+    under = _showing(state, s.under(table, card))
+    onto = _showing(state, s.top_of(table, target))
     stock_size = s.total_in(table.size, state.rules.stocks)
     return MoveFeatures(_showing(state, card), source, target, under, onto, table.left, stock_size, m.passes(state))

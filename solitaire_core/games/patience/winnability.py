@@ -11,7 +11,8 @@ from solitaire_core.games.patience.description import CARDS, Description, Group,
 @lru_cache(maxsize=1024)
 def why_unwinnable(game: Description) -> str:
     """Why no deal can be won, if the description makes that plain. It is never said of a game that can be won."""
-    filled, usable = {group.name for group in game.groups if group.size}, list[MoveRule]()
+    filled = {group.name for group in game.groups if group.size}
+    usable = list[MoveRule]()
     for _ in game.kinds:
         usable = [kind for kind in game.kinds if filled & set(kind.sources) and _can_place(game, kind, filled)]
         filled |= {target for kind in usable for target in kind.targets}

@@ -19,7 +19,8 @@ NAMES = tuple(_COPIES_AND_POINTS)
 CODE = {name: code for code, name in enumerate(NAMES)}
 COPIES, POINTS = np.array(list(_COPIES_AND_POINTS.values())).T.copy()
 DECK = Deck(tuple(name for name, copies in zip(NAMES, COPIES, strict=True) for _ in range(copies)), CODE)
-KINDS, SIZE = len(NAMES), len(DECK.cards)
+KINDS = len(NAMES)
+SIZE = len(DECK.cards)
 OFFICIAL_SIZE = 48
 OFFICIAL_DECK = Deck(2 * DECK.cards, CODE, left_out=2 * SIZE - OFFICIAL_SIZE)
 LARGEST_HAND = 8

@@ -144,7 +144,8 @@ class Quiddler(Game):
 
     @property
     def view(self) -> View:
-        piles, narrate = partial(position.piles, self._words), partial(position.narrate, self._words)
+        piles = partial(position.piles, self._words)
+        narrate = partial(position.narrate, self._words)
         read = partial(position.read, hand_size=self.hand, is_official=self.official, word_bits=self._word_bits)
         return View(piles, narrate, position.why_lost, position.FIELDS, position.write, read, self._is_a_word)
 

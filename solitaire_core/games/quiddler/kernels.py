@@ -106,7 +106,8 @@ def _sorts_first(state: State, play: int, other: int) -> bool:
     while play and other:
         if state.hand[lowest(play)] != state.hand[lowest(other)]:
             return lowest(play) < lowest(other)
-        play, other = without_lowest(play), without_lowest(other)
+        play = without_lowest(play)
+        other = without_lowest(other)
     return not play
 
 
@@ -205,7 +206,8 @@ def columns(hand: int, plan_of: Callable[[dict[str, float]], Plan]) -> Columns:
         settings, bits = zip(*(plan_of({name: 1}) for name in WEIGHTS), strict=True)
         return np.array(list(settings), SETTINGS), bits[0]
 
-    features, opening = dict.fromkeys(WEIGHTS, float), partial(_opening, hand)
+    features = dict.fromkeys(WEIGHTS, float)
+    opening = partial(_opening, hand)
     return Columns(["spell"], _cards_in, features, opening, one_weight_each, other_totals=["points"])
 
 

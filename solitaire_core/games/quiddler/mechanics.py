@@ -58,7 +58,8 @@ def find_plays(hand: np.ndarray, size: int, bits: np.ndarray, numbers: np.ndarra
     """List the sets of places that spell a word, and count them. Equal cards give equal plays."""
     found = numbers[0] = 0
     for place in range(size):
-        card, bit = hand[place] & 31, only(place)
+        card = hand[place] & 31
+        bit = only(place)
         for rest in range(bit):
             number = numbers[rest] + TERMS[count(rest) + 1 & 15, card] & 0x3FFFFFF
             numbers[bit + rest & 255] = number

@@ -69,11 +69,14 @@ def value_plays(state: State, settings: Record, found: int) -> None:
         vowels |= VOWELS[card] << place
         q_place |= int(card == _Q) << place
         partners |= int(card in (_I, _U)) << place
-    deck_size, unseen_vowels, repeated = m.deck_size(state), 0, m.repeats(state)
+    deck_size = m.deck_size(state)
+    unseen_vowels = 0
+    repeated = m.repeats(state)
     for card in range(KINDS):
         unseen_vowels += VOWELS[card] * state.unseen[card]
     to_come = deck_size / (2 * SIZE - state.drawn) if state.is_official else 1.0  # the chance of an unseen card
-    deck_vowels, q_to_come = to_come * unseen_vowels, to_come * state.unseen[_Q]
+    deck_vowels = to_come * unseen_vowels
+    q_to_come = to_come * state.unseen[_Q]
     per_partner = settings.q_partners / max(count(partners) + to_come * (state.unseen[_I] + state.unseen[_U]), 1)
 
     for i in range(found):

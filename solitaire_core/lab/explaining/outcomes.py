@@ -46,7 +46,8 @@ def measure_variations(batch: Batch, strategies: Named) -> pd.DataFrame:
         raise InputError(f"{game.title}'s source asks about no variants. Simulate each game that you want.")
     for name, strategy in strategies.items():
         for variation in game.variations():
-            before, after = type(game)(**variation.before), type(game)(**variation.before | variation.change)
+            before = type(game)(**variation.before)
+            after = type(game)(**variation.before | variation.change)
             is_apart = variation.is_tuned_apart and strategy.name == TUNED
             remarks.append({"tuned_apart": is_apart, "claim": variation.claim})
             sides = {"from": (before, before.strategy(TUNED) if is_apart else strategy), "to": (after, strategy)}

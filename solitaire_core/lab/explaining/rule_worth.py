@@ -102,7 +102,8 @@ def shorten_within(batch: Batch, rules: Rules, margin: float, objective: Objecti
     half, sign = batch.deals.count // 2, objective.sign
     if not half:
         raise InputError("A crib sheet needs two deals or more.")
-    choosing, checking = batch.part(0, half), batch.part(half, 2 * half)
+    choosing = batch.part(0, half)
+    checking = batch.part(half, 2 * half)
 
     def against_the_whole(shorter: Rules, deals: Batch) -> dict[Any, Any]:
         return difference_of(deals.results({"whole": Order(rules), "shorter": Order(shorter)}, objective), objective)

@@ -184,7 +184,9 @@ def _ladder(results: StudyResults) -> pd.DataFrame:
 
 
 def _tell_ceiling(results: StudyResults) -> Blocks:
-    (share,), mistakes, ladder = results.rows("ceiling"), results.tables["mistakes"], _ladder(results)
+    (share,) = results.rows("ceiling")
+    mistakes = results.tables["mistakes"]
+    ladder = _ladder(results)
     yield Heading("The ceiling")
     yield Paragraph(
         f"With all cards known, {words.share_range(share)} of {share['games']:,} test deals can be won. "

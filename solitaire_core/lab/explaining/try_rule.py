@@ -90,7 +90,8 @@ def _gains(batch: Batch, base: Rules, edits: list[Edit], objective: Objective) -
 
 def _games_fired_and_changed(game: Game, base: Rules, tip: Rules, edit: Edit, deals: np.ndarray) -> np.ndarray:
     """The tip fires in a game if any of its rules makes a move there, or holds one back."""
-    rules, lists = edit.applied(base), EditedLists(game, base, [edit])
+    rules = edit.applied(base)
+    lists = EditedLists(game, base, [edit])
     steps = ListAgent(game, Order(rules)).step_counts(deals)
     has_moved = steps[:, [rules.index(rule) for rule in tip]].any(axis=1)
     only_held_back = lists.games_changed(deals[~has_moved])
@@ -198,7 +199,8 @@ def try_rule(
     then test it, and the verdicts are corrected for the number of rules. `never KIND if ...` holds moves back.
     In a dict, each tip has a label, and may be several rules that go in together.
     """
-    base, measure = one_strategy(game, on), objective_for(game, objective)
+    base = one_strategy(game, on)
+    measure = objective_for(game, objective)
     if not isinstance(base, Order):
         raise InputError(f"A rule is tried on a list of rules, without look-ahead, and {base.label} is none.")
     tips, rows = _tips(game, rules), []

@@ -90,9 +90,12 @@ class Evaluator:
             cost = spent / deals if deals else most_a_deal
             if not (count := max(int((games - spent) / cost), not deals)):
                 return
-            batch, self.unseen = self.unseen.part(0, count), self.unseen.part(count, self.unseen.deals.count)
+            batch = self.unseen.part(0, count)
+            self.unseen = self.unseen.part(count, self.unseen.deals.count)
             for part, (result, played) in batch.map(task, self.game.seconds_a_game * (STEPWISE + cost)):
-                deals, spent, self.games_played = deals + part.count, spent + played, self.games_played + played
+                deals += part.count
+                spent += played
+                self.games_played += played
                 yield part.count, result
 
     def try_edits(self, rules: Rules, edits: Sequence[Edit], games: float) -> dict[Edit, Tally]:

@@ -78,7 +78,8 @@ class Vocabulary:
     def _varied(self, sentence: Sentence, random: Random) -> Sentence:
         if (measures := self.measures(sentence.action)) and not sentence.forbids and random.random() < 0.3:
             return _ranked_first_by(sentence, Clause(random.choice(measures), random.random() < 0.6))
-        term, clauses = random.choice(self.conditions(sentence.action)), list(sentence.clauses)
+        term = random.choice(self.conditions(sentence.action))
+        clauses = list(sentence.clauses)
         if len(clauses) >= MOST_INVENTED_CLAUSES or (clauses and random.random() < 0.4):
             clauses.remove(random.choice(clauses))
         others = (clause for clause in clauses if clause.term != term)
@@ -88,7 +89,9 @@ class Vocabulary:
         """Yield random edits without end. Some may not fit the list."""
         removals = self.removals(rules)
         while True:
-            rule, anywhere, chance = random.choice(rules), random.choice([*rules, None]), random.random()
+            rule = random.choice(rules)
+            anywhere = random.choice([*rules, None])
+            chance = random.random()
             if chance < 0.35:
                 yield Edit(rule, rule, anywhere)
             elif chance < 0.65 and removals:

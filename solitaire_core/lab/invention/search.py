@@ -148,7 +148,8 @@ class Invention(Search):
         if start := next((start for start in self.starts if start not in self.strategies), None):
             return self._trial(start, 0, {"handed": True})
         settings = self.settings
-        budget, trials = settings.games or math.inf, settings.trials or math.inf
+        budget = settings.games or math.inf
+        trials = settings.trials or math.inf
         is_the_end = self._is_spent() or len(self.trials) + 1 >= trials
         makes_attempts = BUDGET_FOR_ATTEMPTS <= budget < math.inf and not settings.max_rules and not is_the_end
         attempt = next_attempt(self.rounds) if makes_attempts else None

@@ -39,7 +39,8 @@ def _what_is_new(rules: pd.DataFrame) -> str:
 
 def _tell_discoveries(results: StudyResults) -> Blocks:
     table, objective = results.tables["discoveries"], results.facts.judged_by
-    rules, conditions = table[table["condition"] == ""], table[table["condition"] != ""]
+    rules = table[table["condition"] == ""]
+    conditions = table[table["condition"] != ""]
 
     def is_unclear(row: Row) -> bool:
         return max(objective.sign * row["ci_low"], objective.sign * row["ci_high"]) >= 0

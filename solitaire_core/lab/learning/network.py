@@ -20,7 +20,8 @@ from numba.extending import intrinsic
 
 from solitaire_core.engine.compiling import Record, inlined, outlined
 
-_FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
+_FLOAT = ir.FloatType()
+_INDEX = ir.IntType(32)
 _PARTS = 4  # So many sums are kept apart until the end, so that one addition need not wait for another.
 
 

@@ -47,7 +47,9 @@ def play_deals(
     game: Game, network: Network, workspace: Record, deals: np.ndarray, room: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """The scores, and as many examples to learn from as there is `room` for."""
-    scores, examples, state = np.empty(len(deals), np.int8), np.empty(room, EXAMPLE), game.engine.new_states(1)[0]
+    scores = np.empty(len(deals), np.int8)
+    examples = np.empty(room, EXAMPLE)
+    state = game.engine.new_states(1)[0]
     size = kernels.play(state, deals, game.plan(Order(())), network, workspace, scores, examples)
     return scores, examples[:size]
 
@@ -97,7 +99,8 @@ class LearnedAgent(Agent):
         """Copies of the state, each with a deal that guesses the unseen cards."""
         key = _key(state, seed)
         for sample in range(samples):
-            guess, deal = state.copy(), np.zeros(128, np.int8)
+            guess = state.copy()
+            deal = np.zeros(128, np.int8)
             self.game.engine.kernels.guess_unseen(guess, key ^ sample, deal)
             yield guess, deal
 
@@ -121,14 +124,17 @@ class LearnedAgent(Agent):
 
     def rate_moves(self, state: State, samples: int, seed: int) -> Ratings:
         """Rate the moves by the network's estimates where those hold, and elsewhere by playing to the end."""
-        own, moves = self._own_move(state, seed), self.game.engine.moves(state, self.game.plan(Order(())))
+        own = self._own_move(state, seed)
+        moves = self.game.engine.moves(state, self.game.plan(Order(())))
         if own not in (*moves, NO_MOVE):
             moves.append(own)
         if kernels.can_estimate(state):
-            judge, samples = Judge(self.game, self.learned), min(samples, _MOST_ESTIMATES)
+            judge = Judge(self.game, self.learned)
+            samples = min(samples, _MOST_ESTIMATES)
             chances = judge.chances_after(state, moves, samples, seed, lines_ahead=1)
             return Ratings(dict(zip(moves, chances, strict=True)), own, are_chances=True)
-        plain, samples = LearnedAgent(self.game, self.learned, self.learned), min(samples, _MOST_PLAY_OUTS)
+        plain = LearnedAgent(self.game, self.learned, self.learned)
+        samples = min(samples, _MOST_PLAY_OUTS)
         wins = {
             move: [plain._wins_after(move, *each) for each in self._guesses(state, samples, seed)] for move in moves
         }
@@ -150,8 +156,12 @@ class Judge(LearnedAgent):
 
         Following its own play for some `lines_ahead` first, each to a guessed card, is slower and more exact.
         """
-        states, deal, chances = self.game.engine.new_states(2), np.zeros(128, np.int8), np.empty((len(moves), samples))
-        states[0], codes, key = state, np.array(moves, np.int64), _key(state, seed)
+        states = self.game.engine.new_states(2)
+        deal = np.zeros(128, np.int8)
+        chances = np.empty((len(moves), samples))
+        states[0] = state
+        codes = np.array(moves, np.int64)
+        key = _key(state, seed)
         kernels.judge(states, deal, self.training.network, self._workspace.base, codes, key, lines_ahead, chances)
         return chances
 

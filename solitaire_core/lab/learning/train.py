@@ -40,7 +40,8 @@ def _play(game: Game, so_far: Training, deals: SeededDeals) -> Experience:
 class Trainer:
     def __init__(self, game: Game, begun: Training, path: Path | None) -> None:
         self.game, self.begun, self.origin, self.path = game, begun, begun.origin, path
-        self.network, self.rounds = copy_of(begun.network), begun.rounds.tolist()
+        self.network = copy_of(begun.network)
+        self.rounds = begun.rounds.tolist()
         self.optimizer = training.new_optimizer(self.network, begun.uses)
         self.played = self.saved = int(begun.rounds["games"].sum())  # the games so far, and those that the file holds
 
@@ -68,7 +69,8 @@ class Trainer:
 
     def run(self, games: int, threads: Threads | Caller) -> Iterator[int]:
         """Learn until so many games are played in all, at a rate that falls to nothing. Yields each round's games."""
-        aim, hyperparameters = aim_of(self.origin.objective), hyperparameters_of(self.game)
+        aim = aim_of(self.origin.objective)
+        hyperparameters = hyperparameters_of(self.game)
         for tasks in self._rounds_of_play(games, threads):
             scores, examples = map(np.concatenate, zip(*map(threads.awaited, tasks), strict=True))
             random = np.random.default_rng([self.origin.seed, self.played])

@@ -124,7 +124,8 @@ class Learned(Strategy):
             raise InputError(f"{self.source} was trained for {shorten(origin.game)}, not for {game}.")
         # A house rule is in a variant only where it is used. The player obeys it, whatever it was trained for.
         if any(variant.get(key, value) != value for key, value in origin.variant.items()):
-            theirs, ours = shorten(_settings(origin.variant)), _settings(variant)
+            theirs = shorten(_settings(origin.variant))
+            ours = _settings(variant)
             raise InputError(f"{self.source} was trained for {theirs}, not for {ours}. {_how_to_train(game, variant)}")
 
     @property

@@ -53,7 +53,9 @@ class PlanningAgent(Agent):
         settings["filling"] = values_for(self._solver.game, dict(strategy.weights) | {"spaces": _SPACE_TO_FILL})
         lines = np.zeros((MOST_EXITS + 2, kernels.LONGEST_LINE), np.int64)
         rewards = np.zeros((MOST_EXITS, strategy.samples))
-        lengths, guessed, no_deal = np.zeros(MOST_EXITS, np.int64), np.zeros(128, np.int8), np.zeros(0, np.int8)
+        lengths = np.zeros(MOST_EXITS, np.int64)
+        guessed = np.zeros(128, np.int8)
+        no_deal = np.zeros(0, np.int8)
         return kernels.Desk(settings, lines, lengths, rewards, guessed, no_deal)
 
     def _solved_line(self, state: State) -> list[int]:
@@ -78,7 +80,8 @@ class PlanningAgent(Agent):
         return Decision(self._line.pop(0) if self._line else NO_MOVE, PLANNER)
 
     def _final_scores(self, tables: np.ndarray, deals: np.ndarray) -> np.ndarray:
-        state, is_over = self.game._opening.copy(), self.game.is_won(tables["left"])
+        state = self.game._opening.copy()
+        is_over = self.game.is_won(tables["left"])
         kernels.play_on(state, deals, self._desk, room(), tables, is_over)
         scores = tables["left"].astype(np.int8)
         for game in np.flatnonzero(~is_over):
@@ -93,7 +96,8 @@ class PlanningAgent(Agent):
         return self._final_scores(tables, deals)
 
     def _wins_after(self, state: State, move: int, keys: list[int]) -> np.ndarray:
-        tables, deals = np.zeros(len(keys), TABLE), np.zeros((len(keys), 128), np.int8)
+        tables = np.zeros(len(keys), TABLE)
+        deals = np.zeros((len(keys), 128), np.int8)
         for sample, key in enumerate(keys):
             after, deals[sample], _ = guess(self.game, state, key)
             self.game.engine.kernels.make(after, deals[sample], move)
@@ -113,7 +117,8 @@ class PlanningAgent(Agent):
         quick = PlanningAgent(
             self.game, replace(self.strategy, positions=self._in_a_sample, samples=0, solving=solving)
         )
-        key, wins = key_of(f"{self.game.view.write(state)} {seed}".encode()), {move: np.zeros(0) for move in moves}
+        key = key_of(f"{self.game.view.write(state)} {seed}".encode())
+        wins = {move: np.zeros(0) for move in moves}
         taken = 0
         while moves and taken < samples and quick._desk.settings["searched"][0] < _HINT_POSITIONS:
             keys = [key ^ sample for sample in range(taken, min(2 * taken + _HINT_BATCH, samples))]

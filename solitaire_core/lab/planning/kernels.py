@@ -79,7 +79,8 @@ def _search_on(rules: Record, table: Record, desk: Desk, positions: int, room: R
         if result.score <= rules.leave:
             return length, result.lowest
         is_settled = result.is_complete or not result.best or searches + 1 == _MOST_SEARCHES
-        has_an_exit, best_is_one = result.exits[0].node != NO_NODE, room.nodes[result.best].exit != NO_NODE
+        has_an_exit = result.exits[0].node != NO_NODE
+        best_is_one = room.nodes[result.best].exit != NO_NODE
         # A search that values spaces seldom comes upon the positions in which all are filled, so that it could deal.
         must_fill = is_settled and not (result.is_complete or has_tried_filling) and _waits_for_spaces(rules, table)
         if has_an_exit and (best_is_one or is_filling or (is_settled and not must_fill)):

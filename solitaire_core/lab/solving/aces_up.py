@@ -69,7 +69,8 @@ def _search(steps: np.ndarray, deal: Deal, budget: int, seen: np.ndarray, line: 
             m.deal_four(after.state, deal)
             step.deals += 1
         if after.state.deals == m.DEALS and m.score(after.state) < best:
-            best, length = m.score(after.state), _write_down(steps[: depth + 1], line)
+            best = m.score(after.state)
+            length = _write_down(steps[: depth + 1], line)
         after.untried = _moves(after.state)
         # A position that was met before has been searched already.
         if best > m.WIN and after.untried and is_new(seen, _key(after.state)):
@@ -82,7 +83,8 @@ def _search(steps: np.ndarray, deal: Deal, budget: int, seen: np.ndarray, line: 
 
 def solve(state: State, deal: Deal, budget: int) -> Solution:
     """Most deals need a small table, so a larger one is used only after a smaller one fills."""
-    steps, line = np.zeros(_LONGEST_PATH, _STEP), np.zeros(_LONGEST_PATH, np.int64)
+    steps = np.zeros(_LONGEST_PATH, _STEP)
+    line = np.zeros(_LONGEST_PATH, np.int64)
     steps["state"][0] = state
     allowed = _FIRST_TRY
     while True:

@@ -56,8 +56,10 @@ _COUNT_BITS = (0, 1, 3, 5, 8, 11, 14)  # where each column's count starts in `go
 
 @inlined
 def _list_moves(node: Record, deal: Record, thorough: bool) -> None:
-    free, safe = free_cards(node), safe_cards(node)
-    fitting, going_up = fitting_cards(node), node.face_up & node.playable & free
+    free = free_cards(node)
+    safe = safe_cards(node)
+    fitting = fitting_cards(node)
+    going_up = node.face_up & node.playable & free
     for kind in range(KINDS):
         node.untried[kind] = 0
     if going_up & safe:
@@ -140,7 +142,8 @@ def _is_new(node: Record, deal: Record, keys: np.ndarray, assets: np.ndarray) ->
 
     With unlimited passes, all that matters of how far the deck is dealt is which of its places are in reach.
     """
-    dealt, size = count(node.waste), count(node.waste | node.stock)
+    dealt = count(node.waste)
+    size = count(node.waste | node.stock)
     key = (node.gone << 24 | node.waste | node.stock) << 5 | (dealt if deal.limited else 0)
     for lane in range(4):
         key = key << 4 | lowest(node.playable >> 16 * lane)
@@ -182,7 +185,8 @@ def search(
             if positions == budget:
                 return score, length, positions, False
             _list_moves(child, deal, thorough)
-            depth, positions = depth + 1, positions + 1
+            depth += 1
+            positions += 1
             if count(child.playable - ACES) > score:
                 score, length = count(child.playable - ACES), depth
                 for step in range(depth):
@@ -201,11 +205,14 @@ _make_on_the_table = kernel(m.make)
 
 
 def _set_up(state: State, cards: np.ndarray) -> tuple[np.ndarray, Record]:
-    path, deal = np.zeros(_LONGEST_PATH, NODE), np.zeros(1, DEAL)[0]
+    path = np.zeros(_LONGEST_PATH, NODE)
+    deal = np.zeros(1, DEAL)[0]
     flips = int(state["passes"] - state["pass_number"])
     deal["draw"], deal["limited"] = state["draw"], state["passes"] != m.UNLIMITED and flips <= _FLIPS_ENOUGH
     deck = cards[m.TABLE_CARDS :][: m.DECK_CARDS]
-    deal["deck"][: m.DECK_CARDS], deal["place"][deck], deal["depth"][deck] = deck, range(len(deck)), range(len(deck))
+    deal["deck"][: m.DECK_CARDS] = deck
+    deal["place"][deck] = range(len(deck))
+    deal["depth"][deck] = range(len(deck))
     root = path[0]
     for field in ("playable", "face_up", "waste", "stock"):
         root[field] = state[field]
@@ -229,10 +236,12 @@ def turn_bared_cards(state: State, cards: np.ndarray) -> list[int]:
 
 def _search(path: np.ndarray, deal: Record, budget: int, thorough: bool) -> tuple[int, list[int], int, bool]:
     """A large budget gets its large table only once smaller ones have filled. Each try retraces the last."""
-    allowed, best = min(budget, _FIRST_TABLE), np.empty(len(path), np.int64)
+    allowed = min(budget, _FIRST_TABLE)
+    best = np.empty(len(path), np.int64)
     while True:
         size = 1 << (allowed * 3 // 2 + 1).bit_length()
-        keys, assets = np.zeros(size, np.int64), np.zeros(size, np.int32)
+        keys = np.zeros(size, np.int64)
+        assets = np.zeros(size, np.int32)
         score, length, positions, is_complete = search(path, deal, allowed, thorough, keys, assets, best)
         if is_complete or allowed == budget:
             return score, best[:length].tolist(), positions, is_complete
@@ -242,7 +251,9 @@ def _search(path: np.ndarray, deal: Record, budget: int, thorough: bool) -> tupl
 def solve(state: State, cards: np.ndarray, budget: int) -> Solution:
     turns = turn_bared_cards(state, cards)
     path, deal = _set_up(state, cards)
-    loose, flips, may_take_back = deal.copy(), int(path["flips"][0]), bool(state["may_come_down"])
+    loose = deal.copy()
+    flips = int(path["flips"][0])
+    may_take_back = bool(state["may_come_down"])
     loose["draw"], loose["limited"] = 1, False
     best, steps, bound, spent = 0, list[int](), m.WIN, 0
     for kind_of_try, share in _TRIES:

@@ -49,7 +49,8 @@ def _translated(state: State) -> tuple[State, Solver]:
 
 def _own_move(state: State, move: int) -> int:
     """The move of the same card to the same pile. The columns are the described game's first piles."""
-    card, target = general.card_in(move), general.target_in(move)
+    card = general.card_in(move)
+    target = general.target_in(move)
     if not card:
         return m.move_of(m.DEAL if state["stock"] else m.FLIP, 0)
     moves = (each for each in kernels.ENGINE.legal_moves(state, 0) if each & 63 == card)

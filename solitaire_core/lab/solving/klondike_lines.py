@@ -29,7 +29,8 @@ _SPARE_STEPS = 64
 @inlined
 def next_move(state: State, step: int) -> int:
     """The next ordinary move towards a step. A deal or a flip means that the step is still to come."""
-    action, card = m.action_in(step), step & 63
+    action = m.action_in(step)
+    card = step & 63
     if action == m.DEAL:
         return step
     is_in_the_deck = not only(card) & (state.face_up | m.on_foundations(state))
@@ -59,7 +60,9 @@ def _follow(states: np.ndarray, deal: np.ndarray, steps: np.ndarray, moves: np.n
         if size == len(moves) or flips > 1 or not m.is_legal(state, move):  # After two flips, the card will never show.
             return _FAILED
         m.make(state, deal, move)
-        moves[size], size, done = move, size + 1, done + (action not in (m.TURN, m.DEAL, m.FLIP))
+        moves[size] = move
+        size += 1
+        done += action not in (m.TURN, m.DEAL, m.FLIP)
     return size if m.score(state) == score else _FAILED
 
 
@@ -73,13 +76,17 @@ def moves_of(state: State, deal: np.ndarray, steps: list[int], score: int) -> li
 @inlined
 def _change(steps: np.ndarray, size: int, changed: np.ndarray, key: int) -> int:
     """Copy the steps with one of them moved, dropped, or repeated as a move to a column. Returns the new number."""
-    old, kind, reach = shift_down(key, 40) % size, key & 7, 4 << (key >> 3 & 3) * 3 // 2
+    old = shift_down(key, 40) % size
+    kind = key & 7
+    reach = 4 << (key >> 3 & 3) * 3 // 2
     new = min(max(old + (key >> 8 & 0xFFFF) % (2 * reach + 1) - reach, 0), size - 1)
-    is_dropped, is_added = kind == 0, kind == 1 and size < len(changed)
+    is_dropped = kind == 0
+    is_added = kind == 1 and size < len(changed)
     filled = 0
     for place in range(size):
         if place == new and not is_dropped:
-            changed[filled], filled = m.move_of(DOWN, steps[old] & 63) if is_added else steps[old], filled + 1
+            changed[filled] = m.move_of(DOWN, steps[old] & 63) if is_added else steps[old]
+            filled += 1
         if place != old or is_added:
             changed[filled], filled = steps[place], filled + 1
     return filled
@@ -107,7 +114,8 @@ def _anneal(states: np.ndarray, deal: np.ndarray, lines: np.ndarray, size: int, 
 
 def shorten(state: State, deal: np.ndarray, moves: list[int], budget: int) -> list[int]:
     steps = [move for move in moves if m.action_in(move) in _GOING_UP + _GOING_DOWN]
-    states, lines = np.array([state, state], m.STATE), np.zeros((3, len(steps) + _SPARE_STEPS), np.int64)
+    states = np.array([state, state], m.STATE)
+    lines = np.zeros((3, len(steps) + _SPARE_STEPS), np.int64)
     lines[0, : len(steps)], shorter = steps, np.array(moves)
     length = _anneal(states, deal, lines, len(steps), min(budget, _MOST_TRIES), shorter)
     return shorter[:length].tolist() if length < len(moves) else moves

@@ -82,7 +82,8 @@ def short_line(game: Game, solver: Solver, solution: Solution, state: State, dea
 
 
 def without_needless_moves(game: Game, line: list[int], state: State, deal: Deal) -> list[int]:
-    moves, states = np.array(line, np.int64), np.array([state, state], game.engine.state)
+    moves = np.array(line, np.int64)
+    states = np.array([state, state], game.engine.state)
     return moves[: game.engine.drop_moves(states, deal, moves, moves.copy(), _MOST_STEPS_TO_SHORTEN)].tolist()
 
 
@@ -142,7 +143,9 @@ def _only_winnable(batch: Batch, solver: Solver) -> pd.DataFrame:
 
 
 def _share(counts: Mapping[str, int], confidence: float) -> dict[str, Any]:
-    games, fewest, most = sum(counts.values()), counts["winnable"], counts["winnable"] + counts["unknown"]
+    games = sum(counts.values())
+    fewest = counts["winnable"]
+    most = counts["winnable"] + counts["unknown"]
     limits = {"ci_low": wilson(fewest, games, confidence)[0], "ci_high": wilson(most, games, confidence)[1]}
     by_verdict = {verdict: counts[verdict] for verdict in VERDICTS.values()}
     return {"games": games, **by_verdict, "low": fewest / games, "high": most / games, **limits}
@@ -198,7 +201,8 @@ def solve_position(
     workers: int | None = None,
     known: Known = NONE_KNOWN,
 ) -> pd.DataFrame:
-    solver, key = solver_of(game, budget), key_of(f"{game.view.write(state)} {seed}".encode())
+    solver = solver_of(game, budget)
+    key = key_of(f"{game.view.write(state)} {seed}".encode())
     guessed, deal, unseen = guess(game, state, key, known)
     row: dict[str, Any] = {"verdict": VERDICTS[False], "stuck": False, "line": []}
     if unseen <= 1 or game.is_won(game.engine.kernels.score(state)):
@@ -266,7 +270,8 @@ def winnable_share(solved: pd.DataFrame, *, confidence: float = 0.95) -> pd.Data
     runs.need(solved, ["verdict", "variant"], "solve")
     if "selected" in solved:
         raise InputError("This table holds only the winnable deals, so it gives no share. Solve without winnable=True.")
-    labels, verdicts = runs.labelled(solved), solved["verdict"].astype(str).str.strip().str.lower()
+    labels = runs.labelled(solved)
+    verdicts = solved["verdict"].astype(str).str.strip().str.lower()
     runs.check_one_setting(labels, "This table")
     runs.check_each_deal_once(labels, "This table")
     counts = {verdict: int((verdicts == verdict).sum()) for verdict in VERDICTS.values()}

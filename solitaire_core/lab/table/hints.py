@@ -62,7 +62,8 @@ def _advice(ratings: Ratings, getting_on: Collection[int]) -> dict[int, str]:
 def _in_words(table: pd.DataFrame, way: WayOn) -> str:
     if way.leads_nowhere or way.stops or table.empty:
         return way.words
-    (best,), ties = table[table["advice"] == FOLLOW].to_dict("records"), (table["advice"] == TIE).sum()
+    (best,) = table[table["advice"] == FOLLOW].to_dict("records")
+    ties = (table["advice"] == TIE).sum()
     sentences = [f"Play this: {best['move']}.", way.words]
     if way.plan:
         return " ".join(sentences)

@@ -103,7 +103,8 @@ class Replay:
         """After each step, a learned player's estimate of its chance of winning from there."""
         learned, tables = Judge(self.game, learned_judge(self.game, judge)), {}
         for record in self._lines:
-            states, rules = [step.state for step in record.steps], [step.rule for step in record.steps[1:]]
+            states = [step.state for step in record.steps]
+            rules = [step.rule for step in record.steps[1:]]
             tables[record.name] = hints.judged(learned, states, rules, record.won, _GUESSES)
         return pd.concat(tables, names=["strategy"]).reset_index("strategy").reset_index(drop=True)
 

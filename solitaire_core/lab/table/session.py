@@ -57,7 +57,9 @@ class Session:
         self, message: str, options: Mapping[str, Sequence[Move | str]] = {}, chosen: Sequence[Place] = ()
     ) -> None:
         """Each option is a button's text, with the moves that it makes."""
-        self.message, self.options, self.chosen = message, dict(options), list(chosen)
+        self.message = message
+        self.options = dict(options)
+        self.chosen = list(chosen)
         self._destinations: list[Option] = []  # where a click would send the chosen card
 
     def _piles(self) -> list[Pile]:

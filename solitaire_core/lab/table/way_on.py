@@ -102,7 +102,8 @@ class Guide:
         if self.context.kinds[made["kind"]] in self.endless_kinds:
             return True
         replies, _ = self.context.of_moves(after, self._legal_moves(after))
-        before, same_card = layout_of(self.game, state), replies["move"][replies["subject"] == made["subject"]]
+        before = layout_of(self.game, state)
+        same_card = replies["move"][replies["subject"] == made["subject"]]
         return any(layout_of(self.game, self._after(after, reply)) == before for reply in same_card.tolist())
 
     def _key(self, state: State) -> str:
@@ -113,7 +114,8 @@ class Guide:
         self, is_there: Callable[[State], bool], is_on_the_way: Callable[[State], bool] | None = None
     ) -> list[int]:
         """A breadth-first search. With `is_on_the_way`, a line may also end at a move that cannot be undone."""
-        queue, seen = deque([(self.start, list[int]())]), {self._key(self.start)}
+        queue = deque([(self.start, list[int]())])
+        seen = {self._key(self.start)}
         while queue and len(seen) < _MOST_POSITIONS:
             state, line = queue.popleft()
             for move in self._legal_moves(state):

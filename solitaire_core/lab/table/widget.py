@@ -41,7 +41,8 @@ class Board(anywidget.AnyWidget):
 
     def _ipython_display_(self) -> None:
         """A still picture, for readers that have no kernel or no widgets, and then the widget, which hides it."""
-        text, png = str(self.position), b64encode(self.position._repr_png_()).decode()
+        text = str(self.position)
+        png = b64encode(self.position._repr_png_()).decode()
         picture = _PICTURE.format(name=self.picture, text=escape(text), png=png)
         display({"text/html": picture, "text/plain": text}, raw=True)
         bundle, metadata = self._repr_mimebundle_() or ({}, {})

@@ -158,7 +158,8 @@ def _showing_next_pass(state: State, waste: int) -> int:
 @inlined
 def fill_in_reach(state: State, reach: Reach, has_prospects: bool) -> None:
     if not has_prospects:
-        known, chained = known_in_deck(state), starts_chain(state)
+        known = known_in_deck(state)
+        chained = starts_chain(state)
         reach.helpful = known & (chained & m.fitting(state) | state.playable & starts_suit_chain(state))
         reach.wanted = reach.helpful | known & state.playable & columns.safe(state)
         reach.next_pass, reach.chained = _showing_next_pass(state, state.waste), chained

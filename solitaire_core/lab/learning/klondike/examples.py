@@ -55,7 +55,8 @@ def add_rival_lines(
         return size
     unseen = shuffle_in(search.known.unseen, key, search.unseen)
     for line in range(lines):
-        end, example = search.tree[search.ends[1 + line]], examples[size + line]
+        end = search.tree[search.ends[1 + line]]
+        example = examples[size + line]
         patterns.describe(search.known, end, example.patterns)
         reached = line_after(network, search, onward, end, unseen, 0)
         estimate_both(network, onward, onward.tree[reached], example.targets)

@@ -139,7 +139,9 @@ def play(
                 size = add_rival_lines(network, search, workspace.onward, end, examples, size)
                 if search.tree[end].about_to_show != nodes.NOTHING:
                     add_the_end(network, search, end, examples[size])
-                    ends[lines], lines, size = size, lines + 1, size + 1
+                    ends[lines] = size
+                    lines += 1
+                    size += 1
             if not workspace.line.size:
                 break
             for i in range(workspace.line.size):

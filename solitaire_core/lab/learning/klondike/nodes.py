@@ -116,8 +116,10 @@ def place_of(known: Known, node: Node, card: int) -> int:
 @inlined
 def places_in_reach(known: Known, node: Node) -> tuple[int, int]:
     """The places of known cards that will show in this pass, the waste card's too; and those that would in the next."""
-    dealt, size = count(node.waste), count(node.waste | node.stock)
-    waste_card, last = only(dealt) >> 1, only(size) >> 1
+    dealt = count(node.waste)
+    size = count(node.waste | node.stock)
+    waste_card = only(dealt) >> 1
+    last = only(size) >> 1
     places = only(size) - 1
     later = 0 if node.stock & known.unseen_slots else known.showing << dealt & places | last
     return waste_card | later, known.showing & places | last if node.flips else 0
@@ -125,7 +127,8 @@ def places_in_reach(known: Known, node: Node) -> tuple[int, int]:
 
 @inlined
 def _take_from_deck(known: Known, node: Node, card: int) -> None:
-    place, slot = place_of(known, node, card), only(known.slot[card & 63])
+    place = place_of(known, node, card)
+    slot = only(known.slot[card & 63])
     if known.limited and not places_in_reach(known, node)[0] & only(place):
         node.flips -= 1
     slots = (node.waste | node.stock) ^ slot
@@ -171,7 +174,8 @@ def _helpers(node: Node) -> int:
 
 @inlined
 def take_step(known: Known, node: Node, step: int) -> None:
-    action, card = m.action_in(step), step & 63
+    action = m.action_in(step)
+    card = step & 63
     node.step = step
     if action == m.DEAL:
         stock = m.after_a_deal(node.stock, known.draw)
@@ -182,7 +186,8 @@ def take_step(known: Known, node: Node, step: int) -> None:
         if action in (m.DOWN_FOR_DECK, m.DOWN_FOR_RUN):
             helpers = m.receivers_of(only(card)) & previous_in_suit(node.playable)
             helper = only(highest(helpers) if step & m.OTHER_HELPER else lowest(helpers))
-            node.playable, node.face_up = node.playable - helper, node.face_up | helper
+            node.playable -= helper
+            node.face_up |= helper
         _lift(known, node, card)
         node.face_up |= only(card)
     play_safe_cards(known, node)
@@ -210,7 +215,9 @@ def _add(steps: np.ndarray, size: int, action: int, cards: int, way: int) -> int
 @outlined
 def list_steps(known: Known, node: Node, may_flip: bool, steps: np.ndarray) -> int:
     """Fill in the steps from a node, and count them."""
-    fitting, helpers, free = fitting_cards(node), _helpers(node) & known.may_come_down, free_cards(node)
+    fitting = fitting_cards(node)
+    helpers = _helpers(node) & known.may_come_down
+    free = free_cards(node)
     helped = m.fitting_on(helpers) & ~fitting & ~ACES
     deck = _in_reach(known, node, node.in_deck & (node.playable | fitting | helped), may_flip)
     down = deck & ~(node.playable & safe_cards(node))
@@ -238,13 +245,20 @@ def show(known: Known, node: Node, cards: np.ndarray, size: int, first: int) -> 
     if node.about_to_show == FROM_THE_STOCK:
         slots = node.waste & known.unseen_slots
         for _ in range(min(count(slots), known.draw)):
-            slot, card = highest(slots), cards[first % size]
-            known.deck[slot], known.slot[card], slots, first = card, slot, slots ^ only(slot), first + 1
-            known.unseen, known.unseen_slots = known.unseen & ~only(card), known.unseen_slots ^ only(slot)
+            slot = highest(slots)
+            card = cards[first % size]
+            known.deck[slot] = card
+            known.slot[card] = slot
+            slots ^= only(slot)
+            first += 1
+            known.unseen &= ~only(card)
+            known.unseen_slots ^= only(slot)
             node.in_deck |= only(card)
     else:
         card, depth = cards[first], known.depth[node.about_to_show] - 1
-        known.unseen, known.face_down, known.depth[card] = known.unseen ^ only(card), known.face_down - 1, depth
+        known.unseen ^= only(card)
+        known.face_down -= 1
+        known.depth[card] = depth
         known.blocking |= only(card) if depth else 0
         node.face_up |= only(card)
         node.in_place = node.in_place ^ _UNTURNED | only(card) & (ALL_CARDS if depth else ~KINGS)

@@ -147,7 +147,8 @@ def _cards_at(known: Known, node: Node, places: int) -> int:
 def _fill_statuses(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray) -> None:
     this_pass, next_pass = places_in_reach(known, node)
     showing = _cards_at(known, node, this_pass | next_pass) & ~outlook.taken
-    buried, blocking = node.in_deck & ~outlook.taken & ~showing, node.in_place & known.blocking
+    buried = node.in_deck & ~outlook.taken & ~showing
+    blocking = node.in_place & known.blocking
     # A status is three bits. These are the cards that have each of them set.
     ones = known.unseen | blocking | outlook.taken | buried
     twos = node.face_up & ~node.in_place | blocking | showing | buried
@@ -158,8 +159,10 @@ def _fill_statuses(known: Known, node: Node, outlook: Outlook, statuses: np.ndar
 
 @inlined
 def _add_cards(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray, patterns: Record, size: int) -> int:
-    fitting, blocking = fitting_cards(node), node.in_place & known.blocking
-    next_up, could_move = node.playable | next_in_suit(node.playable), outlook.fitting | outlook.rising
+    fitting = fitting_cards(node)
+    blocking = node.in_place & known.blocking
+    next_up = node.playable | next_in_suit(node.playable)
+    could_move = outlook.fitting | outlook.rising
     for card in each(known.unseen | node.in_deck | node.in_place & ALL_CARDS | node.face_up & next_up):
         before = _before_in_suit(card) & ~(node.playable - ACES)
         status, depth = statuses[card], known.depth[card] * _has(blocking, card)
@@ -175,7 +178,9 @@ def _add_cards(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray,
 def _add_heads(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray, patterns: Record, size: int) -> int:
     fitting = fitting_cards(node)
     for card in each(node.in_place & ALL_CARDS):
-        before, depth, twin = _before_in_suit(card), known.depth[card], statuses[card ^ _TWIN]
+        before = _before_in_suit(card)
+        depth = known.depth[card]
+        twin = statuses[card ^ _TWIN]
         receivers = count(m.receivers_of(only(card)) & known.unseen)
         in_the_way = count(before & known.unseen), count(before & node.in_deck & ~outlook.taken)
         could_fit = _has(fitting, card) + _has(outlook.fitting, card)
@@ -186,7 +191,8 @@ def _add_heads(known: Known, node: Node, outlook: Outlook, statuses: np.ndarray,
 
 @inlined
 def _add_twins(node: Node, statuses: np.ndarray, patterns: Record, size: int) -> int:
-    fitting, up = fitting_cards(node), node.playable - ACES
+    fitting = fitting_cards(node)
+    up = node.playable - ACES
     for card in each(ALL_CARDS & ~ACES & ~(up & twins(up)) & 0xFFFF_FFFF):  # one of each pair
         receiver = (card ^ _OTHER_COLOUR) + 1
         pair = _PAIR[statuses[card] * 8 + statuses[card ^ _TWIN] & 63]
@@ -213,7 +219,8 @@ def _fill_uses(known: Known, node: Node, outlook: Outlook, wanted: int, uses: np
 
     Returns the number of cards, and the set of places whose cards can move now.
     """
-    fitting, low = fitting_cards(node), ranks_up_to(3) | next_in_suit(node.playable)
+    fitting = fitting_cards(node)
+    low = ranks_up_to(3) | next_in_suit(node.playable)
     length = movable = 0
     for slot in each(node.waste | node.stock & ~known.unseen_slots):
         card = known.deck[slot & 31] & 63
@@ -228,13 +235,15 @@ def _fill_uses(known: Known, node: Node, outlook: Outlook, wanted: int, uses: np
 
 @inlined
 def _add_deck(known: Known, node: Node, outlook: Outlook, wanted: int, patterns: Record, size: int) -> int:
-    uses, phase = on_the_stack(), _phase(known, node)
+    uses = on_the_stack()
+    phase = _phase(known, node)
     this_pass, next_pass = places_in_reach(known, node)
     length, movable = _fill_uses(known, node, outlook, wanted, uses)
     moves = movable & (this_pass | next_pass)
     for place in range(length):
         around = count(moves & only(place) - 1), count(moves >> place + 1)
-        is_taken, shows_now = _has(outlook.taken_places, place), _has(this_pass, place)
+        is_taken = _has(outlook.taken_places, place)
+        shows_now = _has(this_pass, place)
         showing = shows_now if known.limited else is_taken
         size = _add(patterns, size, DECK_CARD, (place % 3, uses[place], uses[place + 1], *around, showing))
         showing = 2 if shows_now else _has(next_pass, place)
@@ -244,7 +253,9 @@ def _add_deck(known: Known, node: Node, outlook: Outlook, wanted: int, patterns:
 
 @inlined
 def _add_totals(known: Known, node: Node, outlook: Outlook, wanted: int, patterns: Record, size: int) -> int:
-    blocking, could_move, phase = node.in_place & known.blocking, outlook.fitting | outlook.rising, _phase(known, node)
+    blocking = node.in_place & known.blocking
+    could_move = outlook.fitting | outlook.rising
+    phase = _phase(known, node)
     face_down, free_to_move = known.face_down, count(blocking & could_move)
     depth = known.depth[node.about_to_show & 63] if node.about_to_show else 0
     depth = m.COLUMNS if node.about_to_show == FROM_THE_STOCK else depth  # deeper than any column
@@ -274,12 +285,16 @@ def _sure_cards(node: Node) -> int:
         if not cards:
             return count(playable - ACES)
         card = only(lowest(cards))
-        playable, face_up, lying = playable + card, face_up & ~card, lying & ~card
+        playable += card
+        face_up &= ~card
+        lying &= ~card
 
 
 @outlined
 def describe(known: Known, node: Node, patterns: Record) -> None:
-    outlook, wanted, statuses = outlook_of(known, node), _wanted(known, node), on_the_stack()
+    outlook = outlook_of(known, node)
+    wanted = _wanted(known, node)
+    statuses = on_the_stack()
     _fill_statuses(known, node, outlook, statuses)
     size = _add_cards(known, node, outlook, statuses, patterns, 0)
     size = _add_heads(known, node, outlook, statuses, patterns, size)

@@ -15,7 +15,10 @@ from solitaire_core.lab.learning.klondike import nodes, patterns
 from solitaire_core.lab.learning.klondike.nodes import NOTHING, Node
 from solitaire_core.lab.learning.network import Network
 
-_MOST_NODES, _WIDEST, _MOST_STEPS, _REMEMBERED = 1 << 14, 64, 128, 1 << 12
+_MOST_NODES = 1 << 14
+_WIDEST = 64
+_MOST_STEPS = 128
+_REMEMBERED = 1 << 12
 _VALUE_OF_A_CARD = 1e-10  # A player who plays to win still puts up what it can in a lost game.
 _CLOSE_WITHIN = 0.3  # A line is close to the best if it is within this many times the uncertainty.
 _CERTAIN = 0.03  # Below this uncertainty, looking ahead would gain nothing.
@@ -67,7 +70,8 @@ def _estimate(network: Network, search: BeamSearch, node: Node) -> float:
 def estimate_both(network: Network, search: BeamSearch, end: Node, estimates: np.ndarray) -> None:
     """Fill in the chance of winning and the share of the winning score, for the end of a line."""
     if end.about_to_show == NOTHING:
-        estimates[net.WINNING], estimates[net.SCORING] = nodes.is_won(end), nodes.score(end) / m.WIN
+        estimates[net.WINNING] = nodes.is_won(end)
+        estimates[net.SCORING] = nodes.score(end) / m.WIN
         return
     _estimate(network, search, end)
     for which in range(net.ESTIMATES):
@@ -79,7 +83,8 @@ def _rank(ranked: np.ndarray, most: int, tree: np.ndarray, index: int) -> None:
     """Insert a node by its value, and keep only the best few."""
     place = ranked[0] + 1
     while place > 1 and tree[ranked[place - 1]].value < tree[index].value:
-        ranked[place], place = ranked[place - 1], place - 1
+        ranked[place] = ranked[place - 1]
+        place -= 1
     ranked[place], ranked[0] = index, min(ranked[0] + 1, most, _WIDEST)
 
 
@@ -100,7 +105,9 @@ def _expand(network: Network, search: BeamSearch, parent: int, may_flip: bool, b
         copy_record(node, tree[parent])
         nodes.take_step(search.known, node, search.steps[i])
         if _is_new(search, node):
-            node.parent, node.value, search.size = parent, _estimate(network, search, node), index + 1
+            node.value = _estimate(network, search, node)
+            node.parent = parent
+            search.size = index + 1
             if node.about_to_show == NOTHING:
                 _rank(search.next_beam, search.width, tree, index)
             else:

@@ -69,8 +69,10 @@ def room() -> Room:
     """This thread's working space. Memory is taken only as it is used."""
     if not hasattr(_rooms, "own"):
         nodes = MOST_POSITIONS + saving.MOST_MOVES
-        tables, seen = np.empty(_MOST_TRIED, s.TABLE), np.zeros(2 * MOST_POSITIONS, np.int64)
-        queue, known = np.empty(nodes, np.int64), np.empty(256, np.int8)
+        tables = np.empty(_MOST_TRIED, s.TABLE)
+        seen = np.zeros(2 * MOST_POSITIONS, np.int64)
+        queue = np.empty(nodes, np.int64)
+        known = np.empty(256, np.int8)
         _rooms.own = Room(
             np.zeros(1, RESULT),
             np.empty(nodes, _NODE),
@@ -136,7 +138,8 @@ def _note_an_exit(result: Record, node: int, value: int) -> None:
 def _value_of(rules: Record, table: Record, savings: Record, values: Record, room: Room, pile: int, key: int) -> int:
     if not values.columns & savings.whole & only(pile):
         return value_of_pile(rules, table, values, room.known, pile)
-    place, mark = key & _COLUMNS_KEPT - 1, key + room.result[0].searches
+    place = key & _COLUMNS_KEPT - 1
+    mark = key + room.result[0].searches
     if room.columns[place, 0] != mark:
         room.columns[place, 0] = mark
         room.columns[place, 1] = value_of_pile(rules, table, values, room.known, pile)
@@ -158,8 +161,11 @@ def search(
 ) -> None:  # fmt: skip
     """Search up to `budget` positions, or to the first win. `room.known` must have been filled in."""
     result, nodes, known = room.result[0], room.nodes, room.known
-    moves, after = _room_for_moves(), s.spare_table()
-    pile_keys, pile_values, new_keys = on_the_stack(), on_the_stack(), on_the_stack()
+    moves = _room_for_moves()
+    after = s.spare_table()
+    pile_keys = on_the_stack()
+    pile_values = on_the_stack()
+    new_keys = on_the_stack()
     _begin(result, start)
     mask = min(len(room.seen), 4 << highest(budget)) - 1
     root = nodes[0]
@@ -254,7 +260,8 @@ def _search_knowing_all(
 
 
 def search_knowing_all(state: State, deal: Deal, savings: Record, values: Record, budget: int) -> Searched:
-    own, line = room(), np.empty(min(budget, _MOST_TRIED) + 1, np.int64)
+    own = room()
+    line = np.empty(min(budget, _MOST_TRIED) + 1, np.int64)
     length = _search_knowing_all(state, deal, savings, values, min(budget, MOST_POSITIONS), own, line)
     result = own.result[0]
     return Searched(int(result["score"]), line[:length].tolist(), int(result["positions"]), bool(result["is_complete"]))

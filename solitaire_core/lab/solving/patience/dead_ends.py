@@ -35,10 +35,8 @@ def fill_in(dead_ends: Record, game: Description, rules: Record) -> None:
     homes = {name for kind in scoring for name in kind.targets}
     tests = {(kind.is_ordinary and kind.tests_its_target, kind.lift, kind.space, kind.suit) for kind in scoring}
     dead_ends["uses_up_places"] = tests == {(True, "top", "none", "any")} and not homes & live.union(game.clear)
-    dead_ends["live"], dead_ends["pictures"] = (
-        groups(live | set(game.clear)),
-        groups(set(game.pictures) & set(game.clear)),
-    )
+    dead_ends["live"] = groups(live | set(game.clear))
+    dead_ends["pictures"] = groups(set(game.pictures) & set(game.clear))
     for field, table in (("leading", "leaders"), ("following", "followers")):
         by_suit = rules[table][:16, None] >> np.arange(0, 64, 16) & 0xFFFE
         dead_ends[field] = np.bitwise_or.reduce(by_suit, axis=1)
@@ -100,7 +98,8 @@ def lacks_a_partner(rules: Record, table: Record, dead_ends: Record, codes: int)
     """Whether a picture holds one of these codes whose partners have all gone, or lie over it or under it."""
     live = s.cards_in(table, dead_ends.live)
     for card in each(s.cards_in(table, dead_ends.pictures) & codes & dead_ends.needing_partners):
-        pile, partners = s.pile_of(table, card), rules.partners[card & 63]
+        pile = s.pile_of(table, card)
+        partners = rules.partners[card & 63]
         has_one = table.unseen & partners != 0
         for partner in each(live & partners & ~as_set(card)):
             other = s.pile_of(table, partner)
@@ -112,7 +111,8 @@ def lacks_a_partner(rules: Record, table: Record, dead_ends: Record, codes: int)
 
 @inlined
 def is_lost_by(rules: Record, before: Record, after: Record, dead_ends: Record, move: int) -> bool:
-    card, other = s.card_in(move), s.top_of(before, s.target_in(move))
+    card = s.card_in(move)
+    other = s.top_of(before, s.target_in(move))
     if dead_ends.needing_partners and s.is_a_pair(rules, move):
         return lacks_a_partner(rules, after, dead_ends, rules.partners[card & 63] | rules.partners[other & 63])
     if not dead_ends.uses_up_places:

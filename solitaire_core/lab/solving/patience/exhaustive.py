@@ -143,7 +143,8 @@ def _search(
 
 def search(state: State, deal: Deal, savings: Record, goal: int, budget: int) -> Searched:
     depth = min(budget + 256, _DEEPEST)
-    steps, line = np.empty(depth, _STEP), np.empty(depth, np.int64)
+    steps = np.empty(depth, _STEP)
+    line = np.empty(depth, np.int64)
     untried = np.empty(_MOVES_A_STEP * depth + saving.MOST_MOVES, np.int64)
     seen = np.zeros(1 << (3 * budget // 2 + 2).bit_length(), np.int64)
     score, length, positions, is_complete = _search(

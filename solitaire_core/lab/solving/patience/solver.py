@@ -43,7 +43,8 @@ class PatienceSolver:
     def values(self, restart: int) -> Record:
         """Other weights send a search another way, which is often quicker than going on in the old one."""
         if restart not in self._values:
-            random, jog = Random(restart), _JOG_IN_STAGES if self._in_stages else _JOG
+            random = Random(restart)
+            jog = _JOG_IN_STAGES if self._in_stages else _JOG
             jogged = {name: weight * random.lognormvariate(0, jog) for name, weight in self.weights.items()}
             self._values[restart] = values_for(self.game, jogged if restart else self.weights)
         return self._values[restart]
@@ -80,7 +81,8 @@ class PatienceSolver:
     def decide(self, state: State, deal: Deal, budget: int) -> Solution:
         best, spent, leave = Searched(int(state["table"]["left"]), [], 0, False), 0, self.game.leave
         for found, is_a_proof in self._searches(state, deal, budget):
-            best, spent = min(best, found, key=_score), spent + found.positions
+            best = min(best, found, key=_score)
+            spent += found.positions
             if best.score <= leave:
                 break
             if is_a_proof:
@@ -91,7 +93,8 @@ class PatienceSolver:
 
     def solve(self, state: State, deal: Deal, budget: int) -> Solution:
         """Decide, and then look for the best score with what is left of the budget."""
-        solution, allowed = self.decide(state, deal, budget), _RESTARTS * _FIRST_TRY
+        solution = self.decide(state, deal, budget)
+        allowed = _RESTARTS * _FIRST_TRY
         score = Patience.engine.follow(state.copy(), deal, np.array(solution.moves, np.int64))
         while solution.positions < budget and solution.bound is not None and score > solution.bound:
             limit = min(allowed, budget - solution.positions)

@@ -14,7 +14,8 @@ from solitaire_core.lab.solving.patience import best_first
 from solitaire_core.lab.solving.patience.exhaustive import Searched
 from solitaire_core.lab.solving.patience.values import UNIT
 
-_PAY_FOR_A_DEAL, _PAY_FOR_A_SPACE = 500 * UNIT, 50 * UNIT
+_PAY_FOR_A_DEAL = 500 * UNIT
+_PAY_FOR_A_SPACE = 50 * UNIT
 _line_to = kernel(best_first.line_to)
 
 
@@ -40,13 +41,16 @@ def _paying_for_a_deal(state: State, values: Record) -> Record:
 
 
 def _line_to_the_best(positions: int) -> np.ndarray:
-    room, line = best_first.room(), np.empty(positions, np.int64)
+    room = best_first.room()
+    line = np.empty(positions, np.int64)
     return line[: _line_to(room.nodes, room.result["best"][0], line)]
 
 
 def search(state: State, deal: Deal, savings: Record, values: Record, limit: int, budget: int) -> Searched:
     """Each stage searches up to `limit` positions, and all together up to `budget`."""
-    state, line, spent = state.copy(), list[int](), 0
+    state = state.copy()
+    line = list[int]()
+    spent = 0
     best = Searched(int(state["table"]["left"]), [], 0, False)
     must_deal = False
     while spent < budget and best.score > state["rules"]["leave"]:

@@ -74,7 +74,9 @@ def values_for(game: Description, given: Mapping[str, float]) -> Record:
     columns = building_groups(game) or game.columns.difference(game.pictures, game.cells)
     values["columns"] = set_of(game.piles_in(columns))
     fits, lifts, on = _one_card_on_another(game, weights)
-    values["fitting"], values["lifting"], values["on"] = as_sets(fits), as_sets(lifts), np.round(UNIT * on)
+    values["fitting"] = as_sets(fits)
+    values["lifting"] = as_sets(lifts)
+    values["on"] = np.round(UNIT * on)
     values["by_lifts"] = np.round(UNIT * weights["easy_columns"] * 0.7**_SIZES)
     for number, kind in enumerate(game.kinds):
         name = "moves" if kind.is_ordinary else "deals" if kind.turn else "flips"
@@ -89,7 +91,8 @@ def values_for(game: Description, given: Mapping[str, float]) -> Record:
 
 @inlined
 def _value_of_a_column(rules: Record, table: Record, values: Record, known: np.ndarray, pile: int) -> int:
-    codes, card = on_the_stack(), s.top_of(table, pile)
+    codes = on_the_stack()
+    card = s.top_of(table, pile)
     for depth in range(table.size[pile]):
         codes[depth] = known[card & 255] & 63
         card = s.under(table, card)
@@ -110,7 +113,8 @@ def _value_of_a_column(rules: Record, table: Record, values: Record, known: np.n
 @inlined
 def value_of_pile(rules: Record, table: Record, values: Record, known: np.ndarray, pile: int) -> int:
     """`known` gives each card's code, so far as the searcher knows it."""
-    group, size = rules.group[pile] & 7, table.size[pile] & 127
+    group = rules.group[pile] & 7
+    size = table.size[pile] & 127
     face_down = table.hidden[pile] - (table.bared >> pile & 1) & 127
     value = values.by_size[group, size] + values.by_face_down[group, face_down]
     if values.columns & only(pile):
