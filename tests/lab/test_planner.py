@@ -11,6 +11,7 @@ from support import CASES, as_the_oracles, run_json, shuffled, turns
 
 import solitaire_core as sc
 from solitaire_core.engine.compiling import kernel
+from solitaire_core.games.registry import description_files
 from solitaire_core.lab.solving.patience import savings, values
 
 pytestmark = pytest.mark.slow
@@ -60,6 +61,22 @@ def test_whole_games_in_the_kernel_score_as_single_steps_do_and_repeat(name):
         stepped.append(game.engine.kernels.score(state))
     for workers in (1, 2):
         assert sc.simulate(game, QUICK, deals=deals, workers=workers).score.tolist() == stepped
+
+
+@pytest.mark.parametrize("name", description_files())
+def test_the_oracle_allows_each_of_its_moves_and_reaches_its_score(name):
+    game = sc.Patience(name)
+    cards = shuffled(game, 7)
+    position, naive = sc.start(game, cards), patience.Patience(tomllib.loads(game.description), cards)
+    for code in [decision.move for _, decision in turns(game, QUICK, cards)][:-1]:
+        move = sc.Move(position, code)
+        kind, card, target = as_the_oracles(position, naive, move)
+        assert kind == move.kind, position
+        if card:
+            assert (card[:2], naive.pile_of(card), target) == (move.card, move.source, move.target), position
+        naive.make((kind, card, target))
+        position = position.play(move)
+    assert naive.score == sc.simulate(game, QUICK, deals=[cards]).score.item()
 
 
 def test_a_game_with_no_weights_of_its_own_is_played_sensibly():
