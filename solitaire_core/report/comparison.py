@@ -11,8 +11,16 @@ from solitaire_core.report import blocks, words
 from solitaire_core.report.blocks import Blocks, Figure, Heading, Paragraph, Table
 from solitaire_core.report.facts import ComparedVariant, ComparisonFacts
 from solitaire_core.report.page import report_files
-from solitaire_core.report.results import Results, Row
-from solitaire_core.stats.objectives import MEAN_SCORE, WIN_RATE, Objective, OwnScore, Stake, stored_objective
+from solitaire_core.report.results import Results, Row, pack
+from solitaire_core.stats.objectives import (
+    MEAN_SCORE,
+    OBJECTIVES,
+    WIN_RATE,
+    Objective,
+    OwnScore,
+    Stake,
+    stored_objective,
+)
 from solitaire_core.stats.summaries import WITHIN_NOISE, reversed_pairs, with_verdicts
 
 
@@ -49,7 +57,20 @@ def _finding_in(results: Results[ComparisonFacts], variant: ComparedVariant) -> 
     return f"{sentence}: {words.difference(row, objective)} against {name(row['baseline'])}{verdict}."
 
 
+def _corrected(results: Results[ComparisonFacts]) -> Results[ComparisonFacts]:
+    """Each variant is stored as if it stood alone. In a report, its verdicts allow for the other variants too."""
+    tables = dict(results.tables)
+    for kind in {each.gains_table for each in (*OBJECTIVES, results.facts.judged_by)}:
+        names = [kind + each.suffix for each in results.facts.variants if kind + each.suffix in tables]
+        if len(names) > 1:
+            joined = pd.concat({name: tables[name] for name in names})
+            corrected = with_verdicts(joined, joined["confidence"].iloc[0])
+            tables |= {name: corrected.loc[name, list(tables[name])] for name in names}
+    return Results(results.facts, pack(tables))
+
+
 def finding(results: Results[ComparisonFacts]) -> str:
+    results = _corrected(results)
     return " ".join(_finding_in(results, variant) for variant in results.facts.variants)
 
 
@@ -115,7 +136,6 @@ def _of_several(results: Results[ComparisonFacts]) -> Blocks:
     deals = ", ".join(dict.fromkeys(each.deals or "unnamed deals" for each in variants))
     yield Paragraph(f"Brackets hold {level} intervals. Each figure is of {sizes} deals ({deals}).")
     if len(gains):
-        gains = with_verdicts(gains, rates["confidence"].iloc[0])
         yield Heading("Paired differences")
         yield Paragraph(
             f"Each pair is compared deal by deal, with {objective.test}. Verdicts are corrected for their number."
@@ -163,6 +183,7 @@ def _told_once(variants: list[ComparedVariant]) -> Blocks:
 
 
 def files_of(results: Results[ComparisonFacts]) -> dict[str, bytes]:
+    results = _corrected(results)
     variants = results.facts.variants
     shown = _of_several(results) if len(variants) > 1 else _blocks_of(results, variants[0])
     caution = "These figures are only as fresh as their deals: a strategy that was tuned on them looks too good."

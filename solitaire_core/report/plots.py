@@ -1,6 +1,7 @@
 """Plots. Each takes a DataFrame that the package returned, draws on `ax` or a new one, and returns it."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from itertools import cycle
@@ -47,7 +48,14 @@ def _label(text: object) -> str:
 
 
 def _plain(texts: Iterable[object]) -> list[str]:
-    return list(map(_label, texts))
+    """Labels that were cut to the same text are numbered, or seaborn would pool their rows."""
+    names = list(map(str, texts))
+    labels, seen = {}, Counter[str]()
+    for name in sorted(set(names)):
+        label = _label(name)
+        seen[label] += 1
+        labels[name] = f"{label} ({seen[label]})" if seen[label] > 1 else label
+    return [labels[name] for name in names]
 
 
 def make_narrow(ax: Axes) -> None:

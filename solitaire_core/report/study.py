@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable
+from decimal import ROUND_UP
 from pathlib import Path
 
 from solitaire_core import extensions
@@ -88,7 +89,7 @@ def _precedences(results: StudyResults) -> Blocks:
     yield Heading("Which priorities matter")
     yield Paragraph(
         f"Of the {check['pairs']} pairs of rules, {len(table)} are kept in order here. An order that keeps those, "
-        f"and is otherwise free, loses no more than {words.amount(words.rounded_up(check['margin']), objective)}. "
+        f"and is otherwise free, loses no more than {words.bound(check['margin'], objective, ROUND_UP)}. "
         f"{check['orders']} such orders played {check['games']:,} new deals, and by its 95% interval none lost more."
     )
     if len(table):

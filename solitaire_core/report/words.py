@@ -1,5 +1,6 @@
 """Figures in words, for reports and the command line alike."""
 
+import decimal
 import math
 import re
 
@@ -65,9 +66,10 @@ def short_variants(variants: pd.Series) -> pd.Series:
     return parts[2] if parts[0].nunique() == 1 and (parts[2] != "").all() else texts
 
 
-def amount(value: float, objective: Objective) -> str:
-    """A gain or a loss without its sign, such as "0.05 points"."""
-    return f"{float(f'{objective.scale * value:.2g}'):g} {objective.unit or f'in {objective.label}'}"
+def bound(value: float, objective: Objective, rounding: str) -> str:
+    """A limit on a gain or a loss, such as "0.05 points". It is rounded outwards, so that it stays true as printed."""
+    rounded = decimal.Context(2, rounding).create_decimal(f"{objective.scale * value:.12g}")
+    return f"{float(rounded):g} {objective.unit or f'in {objective.label}'}"
 
 
 def single_moves(results: StudyResults) -> str:
@@ -75,17 +77,13 @@ def single_moves(results: StudyResults) -> str:
     if not (moves := results.rows("single_moves") if "single_moves" in results.tables else []):
         return ""
     objective, best = results.facts.judged_by, max(moves, key=lambda move: move["at_least"])
-    bound = rounded_up(moves[0]["at_most"])
-    text = f"No single move gains{f' more than {amount(bound, objective)}' if bound else ''} (95%)."
+    at_most = moves[0]["at_most"]
+    limit = f" more than {bound(at_most, objective, decimal.ROUND_UP)}" if at_most > 0 else ""
+    text = f"No single move gains{limit} (95%)."
     if best["at_least"] > 0:
-        return f"{text} It does gain at least {amount(best['at_least'], objective)} to {best['move']}, so search on."
+        at_least = bound(best["at_least"], objective, decimal.ROUND_DOWN)
+        return f"{text} It does gain at least {at_least} to {best['move']}, so search on."
     return text
-
-
-def rounded_up(value: float) -> float:
-    """To two figures, so that a bound stays true as it is printed."""
-    unit = 10 ** (math.floor(math.log10(value)) - 1) if value > 0 else 1
-    return math.ceil(max(value, 0) / unit) * unit
 
 
 def percent(confidence: float | None) -> str:

@@ -1,6 +1,7 @@
 """The plots that no report test looks into draw the figures that they are given."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from support import ROOT
@@ -58,3 +59,11 @@ def test_lengths_of_a_search_for_the_return_are_in_dollars():
     ax = sc.plots.lengths(table)
     np.testing.assert_array_equal(ax.lines[0].get_xydata(), table[["rules", "vegas_return"]])
     assert "in dollars" in ax.get_ylabel()
+
+
+def test_long_names_that_start_alike_are_not_pooled():
+    names = [f"deck_down if receives_run and not last_pass and covers_king and {end}" for end in ("safe", "not safe")]
+    ax = sc.plots.firing(pd.DataFrame({"rule": names, "moves_a_game": [4.0, 1.0]}))
+    assert [bar.get_width() for bar in ax.patches] == [4, 1]
+    ax = sc.plots.scores(pd.DataFrame({"strategy": names, "deal": 0, "won": False, "score": [3, 9]}))
+    assert len({text.get_text() for text in ax.get_legend().get_texts()}) == 2

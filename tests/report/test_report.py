@@ -1,4 +1,5 @@
 import csv
+import decimal
 import html
 import re
 import shlex
@@ -13,7 +14,9 @@ import solitaire_core as sc
 from solitaire_core.files import writing
 from solitaire_core.games.registry import GAMES
 from solitaire_core.playing.agents import CompiledAgent
+from solitaire_core.report import words
 from solitaire_core.searching.folder import rebuild_report
+from solitaire_core.stats.objectives import WIN_RATE
 
 NASTY = "=<script>|$x^$"
 SECTIONS = ["rule_worth", "positions", "crib_sheet", "disagreements", "lookahead", "ceiling"]
@@ -206,3 +209,27 @@ def test_a_report_is_rebuilt_without_its_game(folder, tmp_path, monkeypatch):
     monkeypatch.delitem(GAMES.data, "aces-up")
     rebuild_report(tmp_path)
     assert "Move a card to a space if it is an Ace." in (tmp_path / "README.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("gained", "verdict"), [(6, "within noise"), (7, "higher")])
+def test_a_report_of_several_variants_gives_one_verdict_throughout(tmp_path, gained, verdict):
+    """McNemar's p is 2 / 2**gained, and three variants treble it."""
+    rows = [
+        (strategy, variant, deal, 0, (strategy, variant) == ("new", "A") and deal < gained, deal % 3)
+        for variant in "ABC"
+        for strategy in ("old", "new")
+        for deal in range(100)
+    ]
+    runs = pd.DataFrame(rows, columns=["strategy", "variant", "deal", "seed", "won", "score"])
+    finding = sc.write_report(runs, tmp_path).finding.partition("In B")[0]
+    table = pd.read_csv(tmp_path / "tables" / "win_rate_gains.csv")
+    assert table.p_holm[0] == pytest.approx(6 / 2**gained)
+    assert table.verdict[0] == sc.compare(runs).verdict[0] == verdict
+    assert ("within noise" in finding) == (verdict == "within noise")
+    assert re.search(rf"\+{gained}\.00 points \(.*?\), {verdict} \|", (tmp_path / "README.md").read_text("utf-8"))
+
+
+def test_a_bound_stays_true_as_it_is_printed():
+    assert words.bound(0.000456, WIN_RATE, decimal.ROUND_DOWN) == "0.045 points"
+    assert words.bound(0.000451, WIN_RATE, decimal.ROUND_UP) == "0.046 points"
+    assert words.bound(0.0007, WIN_RATE, decimal.ROUND_UP) == "0.07 points"
