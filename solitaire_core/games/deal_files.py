@@ -15,7 +15,7 @@ from solitaire_core.errors import InputError, listed, shorten
 from solitaire_core.files import reading
 from solitaire_core.games import microsoft
 from solitaire_core.games.deal_forms import writer_of
-from solitaire_core.games.deal_text import deals_in
+from solitaire_core.games.deal_text import deals_in, without_header_and_index
 from solitaire_core.games.game import Game, takes_a_game
 
 LIMIT_MB, MOST_DEALS = 1024, 5_000_000
@@ -71,8 +71,8 @@ def _microsofts(game: Game, text: str) -> GivenDeals:
 def _deals_in(game: Game, text: str) -> GivenDeals:
     if (codes := _plain_codes(game.deck, text)) is not None:
         return GivenDeals(codes)
-    if microsoft.is_all_of(text):
-        return _microsofts(game, text)
+    if microsoft.MENTION.search(text) and microsoft.is_all_of(numbers := without_header_and_index(text)):
+        return _microsofts(game, numbers)
     deals = islice(deals_in(game, text), MOST_DEALS + 1)
     data = b"".join(bytes(map(game.deck.code_of.__getitem__, cards)) for cards in deals)
     return GivenDeals(np.frombuffer(data, np.int8).reshape(-1, game.deck.dealt))

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, pairwise, permutations
 
-import numpy as np
-
 from solitaire_core.engine.cards import RANKS, Deck, card_names
 from solitaire_core.errors import InputError, counted, shorten
 from solitaire_core.files import reading, tables
@@ -125,28 +123,23 @@ def _no_deal(deck: Deck, line: TypedLine, headings: Iterable[TypedLine]) -> Inpu
     return _refuse(line, f"{shorten(line.text)!r} holds no deal. Cards are written like {deck.cards[0]}")
 
 
-def _cards_in(deck: Deck, line: str) -> int:
-    return sum(name in deck.code_of for name in typed_line(0, line).names)
-
-
-def _with_microsofts(deck: Deck, text: str) -> Iterator[tuple[int, str]]:
-    """The lines, with cards in place of Microsoft's numbers. One above a board or beside cards is only a label."""
-    lines = (each for each in numbered_lines(text) if each[1])
-    for (number, line), (_, following) in pairwise(chain(lines, [(0, "")])):
-        mentions = list(microsoft.MENTION.finditer(line)) if "m" in line.lower() else []
-        if mentions and (_cards_in(deck, line) or 0 < _cards_in(deck, following) < deck.dealt):
-            mentions = []
-        if not mentions:
-            yield number, line
-        for each in chain.from_iterable(microsoft.numbers_in(mention, deck) for mention in mentions):
-            yield number, " ".join(deck.decode(microsoft.shuffled(np.array([each]))[0]))
+def without_header_and_index(text: str) -> str:
+    """The entries of a typed list, or of a table of one column. An index must count from 0 or 1."""
+    rows = [line for _, line in numbered_lines(text) if line]
+    if rows and re.fullmatch(r"\D*|\W*0", rows[0]) and not _ERROR_VALUE.match(rows[0]):
+        rows.pop(0)  # pandas heads a Series with 0.
+    first = 0 if rows and rows[0].startswith("0") else 1
+    for place, row in enumerate(rows):
+        if (index := _INDEX.match(row)) and index[1] == str(first + place) and row[index.end() :]:
+            rows[place] = row[index.end() :]
+    return "\n".join(rows)
 
 
 def _lines_of_cards(game: Game, text: str) -> Iterator[TypedLine]:
     """Any title, header or label may stand above the first deal. Later, only one with the same words may."""
     deck = game.deck
     spellings = {*deck.cards, *(numbered for numbered, card in _LETTERED.items() if card in deck.code_of)}
-    lines = filter(None, (_read_line(game, spellings, number, line) for number, line in _with_microsofts(deck, text)))
+    lines = filter(None, (_read_line(game, spellings, number, line) for number, line in numbered_lines(text)))
     headings: dict[str, TypedLine] = {}
     has_begun = False
     for line, following in pairwise(chain(lines, [typed_line(0, "")])):
@@ -156,6 +149,12 @@ def _lines_of_cards(game: Game, text: str) -> Iterator[TypedLine]:
             continue
         if _is_out_of_order(line.text):
             raise _refuse(line, "the columns are not in the order of their numbers. Put them in dealing order")
+        if microsoft.MENTION.search(line.text) and not 0 < len(following.names) < deck.dealt:
+            raise _refuse(
+                line,
+                f"{shorten(line.text)!r} may be a label, or name Microsoft's deals. Put # before a label. "
+                "Give Microsoft's numbers with nothing else, as in 'ms:617, ms:1-10'",
+            )
         words = re.sub(r"[\W\d]", "", line.text.lower())
         labels_nothing = _GAME_NUMBER.fullmatch(line.text) and not following.names
         is_a_row = _ROW.match(line.text) or _ERROR_VALUE.match(line.text)

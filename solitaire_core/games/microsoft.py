@@ -8,7 +8,7 @@ from solitaire_core.engine.cards import RANKS, STANDARD_DECK, Deck
 from solitaire_core.errors import InputError
 
 HIGHEST = 2**31 - 1
-_NUMBER = r"#? ?(-?\d{1,3}(?:,\d{3})+\b|-?\d{1,30})"
+_NUMBER = r"#? ?(-?\d{1,2}(?:,\d{3})+\b|-?\d{1,30})"  # "617,618" might be two deals, so it is refused.
 _NAME = r"\b(?:ms|microsoft)(?: freecell)?(?: (?:deal|game)s?)? ?:? ?"
 MENTION = re.compile(rf"{_NAME}{_NUMBER}(?: ?(?:[-–]|\.\.|to) ?(?:{_NAME})?{_NUMBER})?", re.IGNORECASE)
 _UNSHUFFLED = STANDARD_DECK.encode(rank + suit for rank in RANKS for suit in "CDHS")

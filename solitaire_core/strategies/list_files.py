@@ -60,12 +60,14 @@ def _weight_pair(game: Catalogue, cells: list[str]) -> str:
 
 def listed_weights(game: Catalogue, text: str) -> str:
     """A file's weights, as `name=value` pairs. They may be typed so, or stand in two columns or two rows."""
-    rows = [list(filter(None, tables.cells_of(line))) for _, line in tables.lines_of(text.replace("−", "-"))]
+    rows = [tables.cells_of(line) for _, line in tables.lines_of(text.replace("−", "-"))]
     while len(rows) > 1 and not any(re.search(r"[\d=]", cell) or plain_name(cell) in game.weights for cell in rows[0]):
         rows.pop(0)  # This row is a title or a header.
     marks = {mark for cells in rows for cell in cells for mark in re.findall(r"(?<=\d)[.,](?=\d)", cell)}
     if len(marks) > 1:
         raise InputError("the numbers have both points and commas, which is ambiguous. Leave out marks of thousands.")
-    if len(rows) == 2 and all(plain_name(cell) in game.weights for cell in rows[0]):
-        rows = [list(pair) for pair in zip_longest(rows[0], rows[1][-len(rows[0]) :], fillvalue="")]
-    return " ".join(_weight_pair(game, cells) for cells in rows)
+    if len(rows) == 2 and all(plain_name(cell) in game.weights for cell in rows[0] if cell):
+        if any(rows[1][len(rows[0]) :]):
+            raise InputError("there are more values than names. Keep one under each, and write decimals with a point.")
+        return " ".join(_weight_pair(game, list(pair)) for pair in zip_longest(*rows, fillvalue="") if pair[0])
+    return " ".join(_weight_pair(game, list(filter(None, cells))) for cells in rows)

@@ -3,6 +3,7 @@
 import tomllib
 from collections import Counter
 
+import pandas as pd
 import pytest
 from support import CASES, run, shuffled
 
@@ -104,9 +105,13 @@ def test_microsofts_deals_in_every_spelling(tmp_path):
     assert first[:8] == ["JD", "2D", "9H", "JC", "5D", "7H", "7C", "5H"]
     assert sc.read_deals(FREECELL, "ms:11982") == sc.read_deals(FREECELL, BOARDS / "freecell-11982-columns.txt")
     expected = sc.read_deals(FREECELL, "ms:1-3")
-    (tmp_path / "mixed.txt").write_text(f"# Three deals\nMicrosoft 1\n{' '.join(expected[1])}\nMS: 3  # the last\n")
-    for given in (["ms:1", "Microsoft 2", "ms:3"], "ms:1, ms:2-3", "Microsoft deals 1 to 3", tmp_path / "mixed.txt"):
+    (tmp_path / "typed.txt").write_text("# Three deals\n1. Microsoft #1\n2. ms:2\n3. MS: 3  # the last\n")
+    pd.DataFrame({"deal": ["ms:1", "ms:2", "ms:3"]}).to_csv(tmp_path / "saved.csv")
+    for given in (["ms:1", "Microsoft 2", "ms:3"], "ms:1, ms:2-3", "Microsoft deals 1 to 3", *tmp_path.iterdir()):
         assert sc.read_deals(FREECELL, given) == expected
+        assert sc.simulate(FREECELL, deals=given).microsoft.tolist() == [1, 2, 3]
+    board = sc.format_deal(FREECELL, "ms:1", form="fc-solve")
+    assert sc.read_deals(FREECELL, f"Microsoft 1\n{board}") == [first]
     assert sc.simulate(FREECELL, deals="ms:31,999-32,000").microsoft.tolist() == [31999, 32000]
     assert "Microsoft's deal 617" in run("replay", "freecell", "--deal", "ms:617", "--no-find-mistake").stdout
     assert run("deals", "freecell", "--deals", "ms:1-3").stdout.split() == [card for deal in expected for card in deal]
@@ -120,6 +125,13 @@ def test_microsofts_deals_in_every_spelling(tmp_path):
         ("freecell", "ms:9-5", "from low to high"),
         ("freecell", "ms:1-2000000000", "over 5,000,000 deals"),
         ("spider-4", "ms:1", "another deck"),
+        ("freecell", "ms:617, 618\nms:700", "with nothing else"),
+        ("freecell", "ms:617\n618\nms:700", "with nothing else"),
+        ("freecell", "618, ms:700\n", "with nothing else"),
+        ("freecell", "ms:1-10 and 20\n", "with nothing else"),
+        ("freecell", "ms:617,618", "none of Microsoft's deals"),
+        ("freecell", "#N/A\nms:617", "holds no deal"),
+        ("freecell", "Microsoft 617\n" + " ".join(FREECELL.deck.cards), "may be a label"),
     ],
 )
 def test_a_number_that_is_none_of_microsofts_is_refused(name, given, cause):
