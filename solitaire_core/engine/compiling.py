@@ -1,7 +1,7 @@
 """How Python becomes machine code: `kernel` for what Python calls, and `inlined` for what only kernels call."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 import numba
@@ -20,15 +20,13 @@ Record: TypeAlias = Any  # one element of a structured array, whose fields Numba
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(
-    function: Function, *, uses: Iterable[Callable[..., Any]] = (), title: str = "", inline: bool = False
-) -> Function:
+def kernel(function: Function, *, title: str = "", inline: bool = False) -> Function:
     """Compile a function on its first call, and keep the result on disk.
 
-    `uses` are functions that it calls without importing them. A `title` is told to the user while it compiles.
+    A `title` is told to the user while it compiles. On disk, it tells apart the closures that one function makes.
     """
     compiled = numba.njit(nogil=True, forceinline=inline, **_OPTIONS)(function)
-    compiled._cache = KernelCache([function, *uses], title)
+    compiled._cache = KernelCache(function, title)
     return compiled
 
 

@@ -4,7 +4,7 @@ Both loops follow the list through a deal, and play on only from a step where so
 changes make no difference to most deals, so this is many times faster than playing each changed list from the start.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -155,7 +155,7 @@ class ListEngine(Engine):
 
     def __init__(
         self, title: str, state: np.dtype, kernels: Kernels, rule_kernels: RuleKernels,
-        value_of_one: Callable[[Term], Callable[[State, int], int]], uses: Sequence[Callable[..., Any]] = (),
+        value_of_one: Callable[[Term], Callable[[State, int], int]],
     ) -> None:  # fmt: skip
         """`value_of_one` makes an `inlined` function for one term's value, without the code of all the others."""
         facts, parts_of = rule_kernels.facts, rule_kernels.parts_of
@@ -170,7 +170,7 @@ class ListEngine(Engine):
         def tally(state: State, move: int, totals: np.ndarray) -> None:
             totals[parts_of(state, move)[0]] += 1
 
-        super().__init__(title, state, kernels._replace(annotate=annotate, tally=tally), (*rule_kernels, *uses))
+        super().__init__(title, state, kernels._replace(annotate=annotate, tally=tally))
         vars(self._game).update(rule_kernels._asdict())
         self.try_edits = self._compiled_loop(try_edits)
         self.try_alternatives = self._compiled_loop(try_alternatives)

@@ -5,7 +5,7 @@ A *choice* holds both: a move, and the priority of the rule that chose it.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from types import ModuleType
 from typing import Any, NamedTuple, TypeAlias
@@ -304,17 +304,13 @@ def make_and_tabulate(
 
 
 class Engine:
-    """A game's kernels, and the loops over them, as Python calls them.
-
-    `uses` are other functions that the kernels call. They are compiled again when the source of any of these changes.
-    """
+    """A game's kernels, and the loops over them, as Python calls them."""
 
     most_moves = 256  # No position has more.
 
-    def __init__(self, title: str, state: np.dtype, kernels: Kernels, uses: Sequence[Callable[..., Any]] = ()) -> None:
+    def __init__(self, title: str, state: np.dtype, kernels: Kernels) -> None:
         self.title, self.state = title, state
         self._source = kernels
-        self._uses: Sequence[Any] = (*kernels, *uses)
         # Numba looks up a module's attributes as it compiles, so the loops call these kernels directly.
         self._game = ModuleType(title)
         vars(self._game).update(kernels._asdict())
@@ -331,7 +327,7 @@ class Engine:
         self.make_and_tabulate = self._compiled_loop(make_and_tabulate)
 
     def _compiled(self, function: Any) -> Callable[..., Any]:
-        return kernel(function, uses=self._uses, title=f"the {self.title} engine")
+        return kernel(function, title=f"the {self.title} engine")
 
     def _compiled_loop(self, loop: Callable[..., Any]) -> Callable[..., Any]:
         game = self._game
@@ -356,7 +352,7 @@ class Engine:
             return moves[shift_down(luck, 32) * size >> 32] if size else NO_MOVE
 
         at_random = self._source._replace(choose=choose, play_out=playing_out(choose, game.make, game.score))
-        return Engine(f"random {self.title}", self.state, at_random, self._uses)
+        return Engine(f"random {self.title}", self.state, at_random)
 
     def new_states(self, count: int) -> np.ndarray:
         return np.zeros(count, self.state)

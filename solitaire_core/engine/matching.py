@@ -206,6 +206,6 @@ def list_engine(
         mechanics.start, choose_once, make, play_out, score, mechanics.is_legal, mechanics.legal_moves, list_moves,
         mechanics.every_move, candidates, mechanics.guess_unseen, mechanics.reward, mechanics.random_key,
     )  # fmt: skip
-    engine = ListEngine(title, state_type, kernels, rules, value_of_one, (*mechanics, value_of))
+    engine = ListEngine(title, state_type, kernels, rules, value_of_one)
     engine.most_moves += kinds * most_of_a_kind
     return engine

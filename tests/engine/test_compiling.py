@@ -10,45 +10,22 @@ from solitaire_core.engine import cache
 from solitaire_core.engine.generating import generated
 
 
-def key_of(root, files):
-    for name, source in files.items():
+def key_of(root, edited=""):
+    for name in ("bits.py", "games/deep/rules.py", "report/words.py"):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(source)
-    return cache.sources_hash(frozenset({"lab.games.player"}), root)
+        (root / name).write_text("ONE = 2" if name == edited else "ONE = 1")
+    return cache.sources_hash(root)
 
 
-def changes_the_key(tmp_path, statement, edited):
-    files = {"games/player.py": statement, "games/rules.py": "from lab.bits import ONE", "bits.py": "ONE = 1"}
-    files |= {"errors.py": "", "unused.py": ""}
-    return key_of(tmp_path / "a" / "lab", files) != key_of(tmp_path / "b" / "lab", files | {edited: "ONE = 2"})
+@pytest.mark.parametrize("edited", ["bits.py", "games/deep/rules.py", "report/words.py"])
+def test_the_cache_key_follows_all_that_a_kernel_can_use(edited, tmp_path):
+    assert (key_of(tmp_path / "a") == key_of(tmp_path / "b", edited)) == edited.startswith("report")
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "from lab.games.rules import ONE",
-        "from lab.games import (\n    other,\n    rules as r,\n)",
-        "import os, lab.games.rules as r",
-        "from . import rules",
-        "from .rules import *",
-        "from ..games.rules import ONE",
-        "try:\n    import nothing\nexcept ImportError:\n    from . import rules",
-    ],
-)
-def test_the_cache_key_follows_every_form_of_import(statement, tmp_path):
-    assert changes_the_key(tmp_path, statement, "bits.py")
-
-
-@pytest.mark.parametrize("edited", ["errors.py", "unused.py"])
-def test_the_cache_key_ignores_what_no_kernel_can_use(edited, tmp_path):
-    assert not changes_the_key(tmp_path, "from lab import errors, bits", edited)
-
-
-@pytest.mark.parametrize("module", cache._WITHOUT_KERNELS)
-def test_the_modules_that_the_cache_key_ignores_exist_and_compile_nothing(module):
-    path = cache.PACKAGE.joinpath(*module.split("."))
-    for file in path.rglob("*.py") if path.is_dir() else [path.with_suffix(".py")]:
-        assert not re.search(r"\b(inlined|outlined|kernel)(\(|\n)", file.read_text(encoding="utf-8"))
+@pytest.mark.parametrize("folder", cache._WITHOUT_KERNELS)
+def test_the_folders_that_the_cache_key_ignores_compile_nothing(folder):
+    sources = [file.read_text(encoding="utf-8") for file in (cache.PACKAGE / folder).rglob("*.py")]
+    assert sources and not re.search(r"\b(inlined|outlined|kernel)(\(|\n)", "".join(sources))
 
 
 def test_generated_source_shows_in_a_traceback():

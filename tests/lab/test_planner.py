@@ -4,13 +4,13 @@ import json
 import random
 import tomllib
 
+import numba
 import numpy as np
 import pytest
 from oracles import patience, planner
 from support import CASES, as_the_oracles, run_json, shuffled, turns
 
 import solitaire_core as sc
-from solitaire_core.engine.compiling import kernel
 from solitaire_core.games.registry import description_files
 from solitaire_core.lab.solving.patience import savings, values
 
@@ -29,7 +29,7 @@ def value_of(state, weights, known, no_deal):
 
 
 def test_each_count_is_what_its_words_say():
-    compiled, varied = kernel(value_of, uses=[values.value_of_pile, savings.note_what_is_known]), set()
+    compiled, varied = numba.njit(value_of), set()
     for name in ("freecell", "spider-2", "golf", "pyramid", "canfield", "yukon", "tri-peaks"):
         game, rng = sc.Patience(name), random.Random(1)
         cards = shuffled(game, 1)
