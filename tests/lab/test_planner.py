@@ -17,6 +17,11 @@ from solitaire_core.lab.solving.patience import savings, values
 pytestmark = pytest.mark.slow
 FREECELL, GOLF = sc.Patience("freecell"), sc.Patience("golf")
 QUICK = "planner positions=200 samples=2 solving=3000"
+# No shipped game with columns has a scoring move that takes one rank alone.
+KINGS_GO_OUT = (
+    GOLF.description.replace("[moves]", "out = { up = 0 }\n\n[moves]")
+    + 'king = { from = "columns", to = "out", only = "K", space = "any" }\n'
+)
 
 
 def value_of(state, weights, known, no_deal):
@@ -30,7 +35,7 @@ def value_of(state, weights, known, no_deal):
 
 def test_each_count_is_what_its_words_say():
     compiled, varied = numba.njit(value_of), set()
-    for name in ("freecell", "spider-2", "golf", "pyramid", "canfield", "yukon", "tri-peaks"):
+    for name in ("freecell", "spider-2", "golf", "pyramid", "canfield", "yukon", "tri-peaks", KINGS_GO_OUT):
         game, rng = sc.Patience(name), random.Random(1)
         cards = shuffled(game, 1)
         position, naive = sc.start(game, cards), patience.Patience(tomllib.loads(game.description), cards)

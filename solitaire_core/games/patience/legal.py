@@ -6,7 +6,6 @@ from solitaire_core.engine.cards import ACES, NO_CARD, rank_of
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.engine.loops import NO_MOVE, Moves, Plan, State
 from solitaire_core.games.patience import state as s
-from solitaire_core.games.patience.description import MOST_KINDS
 
 ALL = -1  # as a set of cards
 
@@ -17,6 +16,15 @@ def wanted(rules: Record, table: Record, kind: int) -> int:
     codes = 0
     for pile in each(rules.tested[kind & 7] & ~table.covered):
         codes |= s.takes(rules, kind, s.top_of(table, pile))
+    return codes
+
+
+@inlined
+def due(rules: Record, table: Record) -> int:
+    """The codes that could score on some pile now."""
+    codes = 0
+    for kind in each(rules.scoring):
+        codes |= wanted(rules, table, kind) & rules.only[kind & 7]
     return codes
 
 
@@ -128,33 +136,27 @@ def deal_or_flip(rules: Record, kind: int) -> int:
 
 
 @outlined
-def add_legal_moves(rules: Record, table: Record, kind: int, moves: Moves, size: int) -> int:
-    """Add the moves of a kind after the first `size`, and return the new number."""
-    if s.is_won(rules, table) or rules.forced & only(kind):
-        return size
-    if not rules.ordinary & only(kind):
-        moves[size] = deal_or_flip(rules, kind)
-        return size + int(can_deal_or_flip(rules, table, kind))
-    cards = movable(rules, table, kind, ALL)
-    while cards:
-        card = first_of(table, cards)
-        cards ^= as_set(card)
-        for target in each(targets_for(rules, table, kind, card)):
-            moves[size] = s.move_of(kind, card, target)
-            size += 1
-    return size
-
-
-@inlined
 def legal_moves(state: State, plan: Plan, moves: Moves) -> int:
+    rules, table = state.rules, state.table
     size = 0
-    for kind in range(MOST_KINDS):
-        size = add_legal_moves(state.rules, state.table, kind, moves, size)
+    for kind in each(0 if s.is_won(rules, table) else (rules.ordinary | rules.dealing) & ~rules.forced):
+        if rules.dealing & only(kind):
+            moves[size] = deal_or_flip(rules, kind)
+            size += int(can_deal_or_flip(rules, table, kind))
+            continue
+        cards = movable(rules, table, kind, ALL)
+        while cards:
+            card = first_of(table, cards)
+            cards ^= as_set(card)
+            for target in each(targets_for(rules, table, kind, card)):
+                moves[size] = s.move_of(kind, card, target)
+                size += 1
     return size
 
 
 @outlined
-def is_allowed(rules: Record, table: Record, move: int) -> bool:
+def is_legal(state: State, move: int) -> bool:
+    rules, table = state.rules, state.table
     kind = s.kind_in(move)
     card = s.card_in(move)
     if s.is_won(rules, table) or rules.forced & only(kind):
@@ -163,8 +165,3 @@ def is_allowed(rules: Record, table: Record, move: int) -> bool:
         return can_deal_or_flip(rules, table, kind)
     is_movable = movable(rules, table, kind, as_set(card)) != 0
     return is_movable and targets_for(rules, table, kind, card) & only(s.target_in(move)) != 0
-
-
-@inlined
-def is_legal(state: State, move: int) -> bool:
-    return is_allowed(state.rules, state.table, move)

@@ -106,7 +106,7 @@ def digs_up_to(rules: Record, table: Record, card: int, limit: int) -> bool:
 @card_condition
 def buries_due(rules: Record, table: Record, target: int) -> bool:
     """[a/no] card that is due is face up in the pile that it goes to"""
-    return s.cards_down_from(table, s.top_of(table, target)) & _due(rules, table) != 0
+    return s.cards_down_from(table, s.top_of(table, target)) & legal.due(rules, table) != 0
 
 
 @table_condition
@@ -152,18 +152,10 @@ def above_base(rules: Record, table: Record, card: int) -> int:
     return (rank_of(card) - rank_of(legal.bottom_of(table, lowest(piles)))) % KING if piles else 0
 
 
-@outlined
-def _due(rules: Record, table: Record) -> int:
-    codes = 0
-    for kind in each(rules.scoring):
-        codes |= legal.wanted(rules, table, kind) & rules.only[kind & 7]
-    return codes
-
-
 @measure
 def digs(rules: Record, table: Record, card: int) -> int:
     """that has the [longest/shortest] distance down to a card that is due"""
-    due = table.face_up & _due(rules, table)
+    due = table.face_up & legal.due(rules, table)
     for distance in range(1, FAR):
         card = s.under(table, card)
         if as_set(card) & due:

@@ -42,7 +42,7 @@ def _one_card_on_another(game: Description, weights: Mapping[str, float]) -> tup
         fits |= game.fits(kind)
         lifts |= game.fits(kind) & (same_suit if kind.lift == "suited run" else True)
     for kind in game.scoring_kinds:
-        follows |= game.fits(kind).T
+        follows |= (game.fits(kind) & game.of_rank(kind.only)).T
     is_known = game.of_rank("")
     on = weights["misfits"] * (is_known & is_known[:, None] & ~fits) + weights["breaks"] * (fits & ~lifts)
     on += weights["high_joints"] * lifts * (game.faces % 16) / 10 + weights["on_follower"] * follows
@@ -125,10 +125,8 @@ def value_of_pile(rules: Record, table: Record, values: Record, known: np.ndarra
 
 @inlined
 def _over_due(rules: Record, table: Record) -> int:
-    due, cards_over = 0, 0
-    for kind in each(rules.scoring):
-        due |= legal.wanted(rules, table, kind)
-    for card in each(s.cards_in(table, rules.column_groups) & due):
+    cards_over = 0
+    for card in each(s.cards_in(table, rules.column_groups) & legal.due(rules, table)):
         cards_over += table.size[s.pile_of(table, card)] - s.row_of(table, card) - 1
     return cards_over
 
