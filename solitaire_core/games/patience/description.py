@@ -216,6 +216,13 @@ class Description:
         return cells
 
     @property
+    def groups_that_matter(self) -> set[str]:
+        """Those that give cards, or whose top cards some move tests."""
+        testing = [kind for kind in self.kinds if (kind.rank, kind.suit, kind.not_on) != ("any", "any", "")]
+        giving = {name for kind in self.kinds for name in kind.origins}
+        return giving.union(*(kind.tested for kind in testing))
+
+    @property
     def passes(self) -> int | str:
         return next((move.passes for move in self.moves if move.passes != 1), 1)
 

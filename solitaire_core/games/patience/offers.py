@@ -212,18 +212,14 @@ def every_move(state: State, plan: Plan, moves: Moves) -> int:
 
 
 @inlined
-def count_and_perform(rules: Record, table: Record, deal: Deal, move: int) -> None:
+def make(state: State, deal: Deal, move: int) -> None:
+    rules, table = state.rules, state.table
     step = step_of(rules, table, move)
     if step == SIDEWAYS and table.last_step == BACK and rules.no_spaces:
         step = BACK
     table.last_step = step
     table.moved |= s.card_in(move) != NO_CARD and step < SIDEWAYS
     m.perform(rules, table, deal, move)
-
-
-@inlined
-def make(state: State, deal: Deal, move: int) -> None:
-    count_and_perform(state.rules, state.table, deal, move)
 
 
 MECHANICS = Mechanics(

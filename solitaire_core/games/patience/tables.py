@@ -24,18 +24,15 @@ def as_sets(holds: np.ndarray) -> np.ndarray:
     return holds @ (1 << np.arange(64))
 
 
-def _groups(game: Description, names: Iterable[str]) -> int:
+def set_of_groups(game: Description, names: Iterable[str]) -> int:
     return set_of(game.groups.index(game.group(name)) for name in names)
 
 
 def _is_the_same_either_way(game: Description, kind: MoveRule) -> bool:
     """Whether a pair could be taken in either order, and nothing ever depends on which card lies on top."""
-    testing = [other for other in game.kinds if (other.rank, other.suit, other.not_on) != ("any", "any", "")]
-    used = {name for other in game.kinds for name in other.origins} | {
-        name for other in testing for name in other.tested
-    }
     fits = game.fits(kind)
-    return kind.sources == kind.partners and not kind.only and kind.targets[0] not in used and (fits == fits.T).all()
+    is_read = kind.targets[0] in game.groups_that_matter
+    return kind.sources == kind.partners and not kind.only and not is_read and (fits == fits.T).all()
 
 
 def _add_tests(rules: Record, game: Description, number: int, kind: MoveRule) -> None:
@@ -83,7 +80,7 @@ def _add_kind(rules: Record, game: Description, number: int, kind: MoveRule) -> 
     for trait, holds in traits.items():
         rules[trait] |= bool(holds) << number
     rules["reaches_far"] |= bool(kind.forced or kind.length or kind.space == BASE or not kind.tests_its_target)
-    rules["source_groups"][number] = _groups(game, kind.sources)
+    rules["source_groups"][number] = set_of_groups(game, kind.sources)
     rules["lift"][number] = LIFTS.index(kind.lift)
     rules["length"][number] = kind.length
     _add_tests(rules, game, number, kind)
@@ -107,8 +104,8 @@ def _add_piles(rules: Record, game: Description) -> None:
         rules[field] = set_of(game.piles_in(names))
     rules["piles"] = set_of(range(len(game.piles)))
     rules["groups"] = set_of(range(len(game.groups)))
-    rules["clear_groups"] = _groups(game, game.clear)
-    rules["column_groups"] = _groups(game, game.columns)
+    rules["clear_groups"] = set_of_groups(game, game.clear)
+    rules["column_groups"] = set_of_groups(game, game.columns)
     for pile, (group, _) in enumerate(game.piles):
         far = [other.name for other in game.groups if game.is_one_way(group.name, other.name)]
         rules["group"][pile] = game.groups.index(group)

@@ -32,7 +32,7 @@ def deal_size(is_official: bool) -> int:
 
 @inlined
 def deck_size(state: State) -> int:
-    return deal_size(state.is_official) - state.drawn
+    return deal_size(state["is_official"]) - int(state["drawn"])
 
 
 @inlined
@@ -116,8 +116,3 @@ def score(state: State) -> int:
 
 def in_hand(state: State) -> list[int]:
     return list(state["hand"][: state["size"]].tolist())
-
-
-def left_to_draw(state: State) -> int:
-    """The same as `deck_size`, which only kernels can call."""
-    return deal_size(state["is_official"]) - int(state["drawn"])

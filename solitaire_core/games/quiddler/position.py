@@ -22,7 +22,7 @@ def _hand(state: State) -> list[str]:
 def piles(words: WordList, state: State) -> list[Pile]:
     last = [NAMES[card] for card in state["last_play"][: state["last_size"]]]
     return [
-        Pile("deck", [FACE_DOWN] * m.left_to_draw(state), 0, 0),
+        Pile("deck", [FACE_DOWN] * m.deck_size(state), 0, 0),
         Pile("word", spell(words, last) if last else [], 1.5, 0, dx=0.85),
         Pile("hand", _hand(state), 0, ROW, dx=1.1, marks=False),
     ]
@@ -75,7 +75,7 @@ def _seen(state: State) -> tuple[str, ...]:
 FIELDS: dict[str, Callable[[State], Any]] = {
     "hand": lambda state: tuple(sorted(_hand(state))),
     "gone": lambda state: tuple((Counter(_seen(state)) - Counter(_hand(state))).elements()),
-    "deck_size": m.left_to_draw,
+    "deck_size": m.deck_size,
     "seen": _seen,
 }
 

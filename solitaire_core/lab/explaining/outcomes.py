@@ -1,10 +1,10 @@
 """Where and why a strategy wins or loses. Each public function plays the deals that `simulate` would."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
 
@@ -23,13 +23,6 @@ from solitaire_core.stats.summaries import difference_of, win_rates, with_verdic
 from solitaire_core.strategies.catalogue import TUNED
 from solitaire_core.strategies.parsing import StrategyLike
 from solitaire_core.strategies.strategy import Strategy
-
-
-def _count(
-    batch: Batch, strategy: Strategy, watcher: Callable[[Agent, Deal], Iterable[Any]], seconds: float
-) -> Counter:
-    """How often each thing happens, if the watcher lists those that happen in one deal."""
-    return Counter(chain.from_iterable(batch.watch(strategy, watcher, seconds)))
 
 
 def find_disagreements(batch: Batch, pair: Named) -> pd.DataFrame:
@@ -66,20 +59,17 @@ def _left_in_hand(agent: Agent, deal: Deal) -> set[int]:
 
 def count_stranded(batch: Batch, strategy: Strategy) -> pd.DataFrame:
     batch.check_deals_differ()
-    counts = _count(batch, strategy, _left_in_hand, 4 * agent_for(batch.game, strategy).seconds_a_game)
+    hands = batch.watch(strategy, _left_in_hand, 4 * agent_for(batch.game, strategy).seconds_a_game)
+    counts = Counter(chain.from_iterable(hands))
     games, stranded = batch.deals.count, {card: counts[code] for card, code in batch.game.deck.code_of.items()}
     rows = [(card, games, count, count / games, *wilson(count, games)) for card, count in stranded.items()]
     table = pd.DataFrame(rows, columns=["card", "games", "stranded", "share", "ci_low", "ci_high"])
     return table.sort_values("share", ascending=False, kind="stable", ignore_index=True)
 
 
-def _fatal_rule(agent: Agent, deal: Deal) -> list[str]:
-    mistake = find_fatal_move(agent, deal)
-    return [mistake.rule] if mistake else []
-
-
 def count_mistakes(batch: Batch, strategy: Strategy) -> pd.DataFrame:
-    counts = _count(batch, strategy, _fatal_rule, 4 * solver_of(batch.game).seconds_a_deal)
+    found = batch.watch(strategy, find_fatal_move, 4 * solver_of(batch.game).seconds_a_deal)
+    counts = Counter(mistake.rule for mistake in found if mistake)
     table = pd.DataFrame(counts.most_common(), columns=["rule", "deals"])
     return table.assign(share=table["deals"] / max(counts.total(), 1), knew=KNEW_ALL)
 
@@ -140,7 +130,8 @@ def overrules(
     given = one_strategy(game, strategy)
     looking = given.looking_ahead(given.effort or game.default_effort, given.seed)
     with open_batch(game, games, 200, **options) as batch:
-        counts = _count(batch, looking, _rules_and_overrulings, agent_for(game, looking).seconds_a_game)
+        choices = batch.watch(looking, _rules_and_overrulings, agent_for(game, looking).seconds_a_game)
+        counts = Counter(chain.from_iterable(choices))
     rules = sorted({rule for rule, _ in counts})
     rows = [(rule, counts[rule, True] + counts[rule, False], counts[rule, True]) for rule in rules]
     table = pd.DataFrame(rows, columns=["rule", "choices", "overruled"])

@@ -17,6 +17,7 @@ from solitaire_core.lab.learning.klondike.examples import FEW_PASSES, MANY_PASSE
 from solitaire_core.lab.learning.network import SCORING, WINNING, Network
 from solitaire_core.lab.learning.weights import Learned, Training
 from solitaire_core.playing.agents import KNEW_SEEN, Agent, Decision, Ratings, as_bytes, key_of
+from solitaire_core.playing.position import guess
 from solitaire_core.stats.objectives import WIN_RATE
 from solitaire_core.strategies.catalogue import LEARNED, UNLIMITED
 from solitaire_core.strategies.parsing import StrategyLike
@@ -96,13 +97,8 @@ class LearnedAgent(Agent):
         return play_deals(self.game, self.training.network, self._workspace, deals, 0)[0]
 
     def _guesses(self, state: State, samples: int, seed: int) -> Iterator[tuple[State, Deal]]:
-        """Copies of the state, each with a deal that guesses the unseen cards."""
         key = _key(state, seed)
-        for sample in range(samples):
-            guess = state.copy()
-            deal = np.zeros(128, np.int8)
-            self.game.engine.kernels.guess_unseen(guess, key ^ sample, deal)
-            yield guess, deal
+        return (guess(self.game, state, key ^ sample)[:2] for sample in range(samples))
 
     def _own_move(self, state: State, seed: int) -> int:
         """It searches through known cards only.
@@ -111,7 +107,7 @@ class LearnedAgent(Agent):
         """
         if (move := self.decide(state, NO_MOVE).move) != NO_MOVE:
             return move
-        votes = Counter(self.decide(guess, NO_MOVE).move for guess, _ in self._guesses(state, _MOST_ESTIMATES, seed))
+        votes = Counter(self.decide(each, NO_MOVE).move for each, _ in self._guesses(state, _MOST_ESTIMATES, seed))
         del votes[NO_MOVE]
         return max(votes, key=votes.__getitem__, default=NO_MOVE)
 

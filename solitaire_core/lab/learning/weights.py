@@ -171,7 +171,7 @@ def shipped_networks() -> list[str]:
 
 def check_learns(catalogue: Catalogue) -> None:
     if not catalogue.can_learn:
-        raise InputError(f"{catalogue.title} has no learned player. Its best is tuned+lookahead.")
+        raise InputError(f"{catalogue.title} has no learned player. Only Klondike has one.")
 
 
 def shipped_learned(catalogue: Catalogue) -> Learned:

@@ -213,7 +213,7 @@ def solve_position(
         if found["verdict"] == VERDICTS[False]:
             found["stuck"], finding = True, f"You are stuck: no move can ever turn another card. {finding}"
     else:
-        solver = solver if budget else solver._replace(budget=solver.budget // _GUESS_BUDGET_SHARE)
+        solver = solver_of(game, budget or solver.budget // _GUESS_BUDGET_SHARE, best_score=False)
         found, finding = _by_guessing(game, solver, state, known, [key ^ number for number in range(guesses)], workers)
     return Finding.of(pd.DataFrame([row | found | {"knew": KNEW_ALL, "variant": str(game)}]), finding, _SHOWN)
 

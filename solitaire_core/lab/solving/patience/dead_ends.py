@@ -8,7 +8,7 @@ from solitaire_core.engine.cards import ACES, rank_of
 from solitaire_core.engine.compiling import Record, inlined, outlined
 from solitaire_core.games.patience import state as s
 from solitaire_core.games.patience.description import Description
-from solitaire_core.games.patience.tables import set_of
+from solitaire_core.games.patience.tables import set_of_groups
 
 _IN_EACH_SUIT = ACES >> 1  # Times this, a set of ranks is the set of their codes.
 DEAD_ENDS = np.dtype(
@@ -25,9 +25,6 @@ DEAD_ENDS = np.dtype(
 
 
 def fill_in(dead_ends: Record, game: Description, rules: Record) -> None:
-    def groups(names: set[str]) -> int:
-        return set_of(game.groups.index(game.group(name)) for name in names)
-
     if game.leave:
         return
     live = {name for kind in game.kinds for name in kind.origins}
@@ -35,8 +32,8 @@ def fill_in(dead_ends: Record, game: Description, rules: Record) -> None:
     homes = {name for kind in scoring for name in kind.targets}
     tests = {(kind.is_ordinary and kind.tests_its_target, kind.lift, kind.space, kind.suit) for kind in scoring}
     dead_ends["uses_up_places"] = tests == {(True, "top", "none", "any")} and not homes & live.union(game.clear)
-    dead_ends["live"] = groups(live | set(game.clear))
-    dead_ends["pictures"] = groups(set(game.pictures) & set(game.clear))
+    dead_ends["live"] = set_of_groups(game, live | set(game.clear))
+    dead_ends["pictures"] = set_of_groups(game, set(game.pictures) & set(game.clear))
     for field, table in (("leading", "leaders"), ("following", "followers")):
         by_suit = rules[table][:16, None] >> np.arange(0, 64, 16) & 0xFFFE
         dead_ends[field] = np.bitwise_or.reduce(by_suit, axis=1)

@@ -83,11 +83,7 @@ def _only_gives(game: Description, deal: MoveRule) -> bool:
 def _discards(game: Description, kind: MoveRule) -> bool:
     """Whether it takes any free card of one rank to a pile on which nothing depends."""
     is_plain = kind == MoveRule(kind.name, kind.sources, kind.targets, space="any", only=kind.only)
-    testing = [other for other in game.kinds if (other.rank, other.suit, other.not_on) != ("any", "any", "")]
-    used = {name for other in game.kinds for name in other.origins} | {
-        name for other in testing for name in other.tested
-    }
-    return is_plain and bool(kind.only) and not used.union(game.clear).intersection(kind.targets)
+    return is_plain and bool(kind.only) and not game.groups_that_matter.union(game.clear).intersection(kind.targets)
 
 
 def _only_takes_away(game: Description) -> bool:

@@ -27,10 +27,6 @@ _MOVE_COSTS = (0.1, 0.2, 0.3, 0.45)  # in the searches for a shorter line, as sh
 _SHORTENING_BUDGET = 100_000
 
 
-def _score(found: Searched) -> int:
-    return found.score
-
-
 class PatienceSolver:
     """Most deals need few positions, so each search is given more only after it has run out."""
 
@@ -81,7 +77,7 @@ class PatienceSolver:
     def decide(self, state: State, deal: Deal, budget: int) -> Solution:
         best, spent, leave = Searched(int(state["table"]["left"]), [], 0, False), 0, self.game.leave
         for found, is_a_proof in self._searches(state, deal, budget):
-            best = min(best, found, key=_score)
+            best = found if found.score < best.score else best
             spent += found.positions
             if best.score <= leave:
                 break
