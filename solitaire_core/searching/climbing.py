@@ -186,9 +186,6 @@ class Climb(Search):
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"trials": super().tables()["trials"].assign(rules=[len(each.rules) for each in self.strategies])}
 
-    def best_value(self) -> float:
-        return self.current.values[0] if self.current else math.nan
-
     def finalists(self, count: int) -> list[Strategy]:
         """Each move was made for a measured gain, so only the last list meets the starts."""
         last = self.tallies.copy()

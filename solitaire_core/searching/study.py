@@ -151,7 +151,7 @@ def _search_and_finish(settings: SearchSettings, search: Search, pool: Pool) -> 
     unit = "games" if settings.games else "trials"
     with progress_bar(total, unit, "searching", initial=done()) as bar, closing(search.run()) as trials:
         for trial in trials:
-            bar.set_postfix_str(f"best {search.best_value():{settings.judged_by.pattern}}", refresh=False)
+            bar.set_postfix_str(f"best {search.best_value:{settings.judged_by.pattern}}", refresh=False)
             bar.update(min(done(), total or math.inf) - bar.n)
             for callback in settings.callbacks:
                 callback(search.study, trial)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
 import optuna
 import pandas as pd
 from optuna.trial import FrozenTrial, TrialState
@@ -63,6 +64,7 @@ class Search(ABC):
         self.trials: list[FrozenTrial] = []
         self.strategies: list[Strategy] = []  # Each trial's strategy.
         self.games_played = 0
+        self.best_value = math.nan  # of the trials that played all the training deals
         self.deals = {"training": settings.deals("training", settings.training_games)}
         self.training = Batch(settings.game, self.deals["training"], pool, progress=None)
         self.fingerprints = list(Order(settings.space.rules).fingerprints.values())  # The journal vouches for these.
@@ -76,13 +78,13 @@ class Search(ABC):
     @abstractmethod
     def finalists(self, count: int) -> list[Strategy]: ...
 
-    @abstractmethod
-    def best_value(self) -> float: ...
-
     def _learn(self, trial: FrozenTrial, strategy: Strategy, ran_here: bool) -> None:
         self.trials.append(trial)
         self.strategies.append(strategy)
         self.games_played += trial.user_attrs["games"]
+        if trial.value is not None and self._valued_on(trial) == self.settings.training_games:
+            better = np.fmax if self.settings.judged_by.higher_is_better else np.fmin
+            self.best_value = better(self.best_value, trial.value)
 
     def catch_up(self, ran_here: bool = False) -> None:
         with self.store.exclusive():
@@ -110,7 +112,7 @@ class Search(ABC):
 
     def _valued_on(self, trial: FrozenTrial) -> int:
         """The number of deals on which a trial's value rests."""
-        return self.settings.training_games
+        return max(trial.intermediate_values, default=self.settings.training_games)
 
     def check_stored_trials(self) -> None:
         """Play the first and the last finished trial again, and refuse to go on if a value has changed.
@@ -204,9 +206,6 @@ class Sampling(Search):
         if trial.state == TrialState.COMPLETE and trial.value is not None and is_feasible(trial):
             insort(self.finishers, Finisher(strategy, trial.value), key=self._rank)
 
-    def best_value(self) -> float:
-        return self.finishers[0].value if self.finishers else math.nan
-
     def _rank(self, finisher: Finisher) -> tuple[float, int]:
         return -self.settings.judged_by.sign * finisher.value, len(finisher.strategy.rules)
 
@@ -231,9 +230,6 @@ class Sampling(Search):
             return [*starts, *(centre_of(self.settings.space, self.trials[:end], self.study.direction) for end in ends)]
         leaders = playing_differently(self.training, [finisher.strategy for finisher in self.finishers])
         return [*starts, *islice(leaders, count)]
-
-    def _valued_on(self, trial: FrozenTrial) -> int:
-        return trial.user_attrs["games"]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return super().tables() | ({"ranking": self._ranking()} if self.settings.sampler == "exhaustive" else {})

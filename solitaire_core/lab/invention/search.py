@@ -186,9 +186,6 @@ class Invention(Search):
         trial.state = TrialState.COMPLETE if len(strategy.rules) <= self.longest else TrialState.PRUNED
         return trial
 
-    def best_value(self) -> float:
-        return self.settings.judged_by.sign * leader(self.rounds).merit
-
     def finalists(self, count: int) -> list[Strategy]:
         """Earlier lists were not pruned, so only the last one meets the starts."""
         lists = (self.strategies[0], *self.starts, Order(leader(self.rounds).rules))
