@@ -27,7 +27,7 @@ from solitaire_core.report import words
 from solitaire_core.report.facts import StudyFacts
 from solitaire_core.report.page import PAGE
 from solitaire_core.report.results import FILE, StudyResults
-from solitaire_core.stats.objectives import OBJECTIVES, WIN_RATE, Objective, Return
+from solitaire_core.stats.objectives import OBJECTIVES, VEGAS_RETURN, WIN_RATE, Objective, Return
 from solitaire_core.strategies.catalogue import SHORT, TUNED
 
 app = typer.Typer(
@@ -178,7 +178,7 @@ def compare(
     data, heading = output.setting(game, batch.deals, confidence)
     stake = game.stake if game.is_played_for_money or isinstance(asked, Return) else None
     lines = [heading, *(line for row in rates for line in output.rate_lines(row, game.score_name, stake))]
-    objectives = {each.name: each for each in (asked, *OBJECTIVES, *([Return(stake=game.stake)] if game.stake else []))}
+    objectives = {each.name: each for each in (asked, *OBJECTIVES, *([VEGAS_RETURN] if game.stake else []))}
     for name, each in objectives.items():
         rows = data[f"{name}_differences"] = output.records(compare_by(runs, None, each, confidence))
         if stake or not isinstance(each, Return):

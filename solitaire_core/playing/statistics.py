@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from solitaire_core.errors import InputError, number_between, whole_number, without_our_frames
@@ -9,10 +10,11 @@ from solitaire_core.games.registry import game_like
 from solitaire_core.stats import summaries
 from solitaire_core.stats.objectives import (
     MEAN_SCORE,
+    VEGAS,
+    VEGAS_RETURN,
     Objective,
     ObjectiveLike,
     OwnScore,
-    Return,
     Stake,
     objective_from,
 )
@@ -54,12 +56,9 @@ def _confidence(given: float) -> float:
 
 
 def with_returns(rates: pd.DataFrame) -> pd.DataFrame:
-    stakes = pd.Series(map(_stake, rates.get("variant", ())), dtype=object)
-    for stake in stakes.dropna().unique():
-        pay = [stake.pay if each == stake else float("nan") for each in stakes]
-        columns = zip(Return(stake=stake).columns, MEAN_SCORE.columns, strict=True)
-        rates = rates.assign(**{dollars: rates[score] * pay for dollars, score in columns})
-    return rates
+    pay = [VEGAS.pay if _stake(variant) else np.nan for variant in rates.get("variant", ())]
+    columns = zip(VEGAS_RETURN.columns, MEAN_SCORE.columns, strict=True) if VEGAS.pay in pay else ()
+    return rates.assign(**{dollars: rates[score] * pay for dollars, score in columns})
 
 
 @without_our_frames
@@ -77,9 +76,9 @@ def win_rates(runs: pd.DataFrame, *, confidence: float = 0.95) -> pd.DataFrame:
 def compare_by(runs: pd.DataFrame, baseline: str | None, objective: Objective, confidence: float) -> pd.DataFrame:
     pairs = summaries.pairs_with(objective.scored(runs), baseline)
     table = summaries.differences(pairs, objective, confidence)
-    if not isinstance(objective, OwnScore) and (stake := _stake_of(runs)):
-        dollars = summaries.differences(pairs, returns := Return(stake=stake), confidence)
-        table[list(returns.difference_columns)] = dollars[["difference", "ci_low", "ci_high"]]
+    if not isinstance(objective, OwnScore) and _stake_of(runs):
+        dollars = summaries.differences(pairs, VEGAS_RETURN, confidence)
+        table[list(VEGAS_RETURN.difference_columns)] = dollars[["difference", "ci_low", "ci_high"]]
     return table.assign(confidence=confidence)
 
 

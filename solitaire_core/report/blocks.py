@@ -12,7 +12,7 @@ from solitaire_core.report import words
 from solitaire_core.report.facts import Legend
 from solitaire_core.report.results import Row
 from solitaire_core.stats.intervals import CONFIDENCE
-from solitaire_core.stats.objectives import MEAN_SCORE, WIN_RATE, Objective, OwnScore, Return, Stake
+from solitaire_core.stats.objectives import MEAN_SCORE, VEGAS_RETURN, WIN_RATE, Objective, OwnScore, Stake
 from solitaire_core.stats.summaries import WITHIN_NOISE, bankroll_of
 
 _SESSION = 100  # The bankroll is given for this many games.
@@ -128,15 +128,14 @@ def returns_table(rates: pd.DataFrame, stake: Stake) -> Table:
 
 
 def returns(rates: pd.DataFrame, scores: pd.DataFrame, score_gains: pd.DataFrame | None, stake: Stake) -> Blocks:
-    objective = Return(stake=stake)
     by_name = scores.set_index("strategy")
-    yield Heading(objective.label)
+    yield Heading(VEGAS_RETURN.label)
     yield Paragraph(f"A game costs ${stake.cost}, and pays ${stake.pay} for each point of the score.")
     yield returns_table(rates, stake)
     yield Figure("returns", "Mean returns", lambda plots: plots.returns(rates, stake=stake.cost))
     if score_gains is not None:
         dollars = stake.pay * score_gains[["difference", "ci_low", "ci_high"]].astype(float)
-        yield gains_table(score_gains.assign(**dollars), objective)
+        yield gains_table(score_gains.assign(**dollars), VEGAS_RETURN)
     sessions = [
         bankroll_of(by_name.loc[[name]], stake, _SESSION, _confidence(rates)).assign(strategy=name)
         for name in rates["strategy"]

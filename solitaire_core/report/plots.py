@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 
 from solitaire_core.errors import InputError, headline, shorten
 from solitaire_core.report.words import percent, short_variants
-from solitaire_core.stats.objectives import MEAN_SCORE, Objective, stored_objective
+from solitaire_core.stats.objectives import MEAN_SCORE, VEGAS_RETURN, Objective, stored_objective
 from solitaire_core.stats.runs import need, score_counts
 from solitaire_core.stats.summaries import WITHIN_NOISE, calibration_of
 
@@ -89,10 +89,10 @@ _RATE = ("win_rate", "ci_low", "ci_high")
 _CHANGE = ["difference", "ci_low", "ci_high", "verdict"]
 
 
-def _objective(table: pd.DataFrame, otherwise: str = "win_rate") -> Objective:
+def _objective(table: pd.DataFrame) -> Objective:
     if "objective" in table and table["objective"].nunique() > 1:
         raise InputError("This table mixes several objectives. Plot them one at a time.")
-    return stored_objective(table["objective"].iloc[0] if "objective" in table else otherwise)
+    return stored_objective(table["objective"].iloc[0] if "objective" in table else "win_rate")
 
 
 def _intervals(
@@ -334,18 +334,17 @@ def progress(trials: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def returns(rates: pd.DataFrame, ax: Axes | None = None, stake: float | None = None) -> Axes:
     """Plot the table from `win_rates`, for a game that is played for money. A line marks the `stake`."""
     need(rates, ["strategy"], "win_rates")
-    if not (name := next((column for column in rates if str(column).endswith("_return")), None)):
+    if VEGAS_RETURN.name not in rates:
         raise InputError("These rates have no return: they are not of a game that is played for money.")
-    measure = _objective(pd.DataFrame(), name)
     ax = _axes(ax, len(rates))
-    values, low, high = (rates[column] for column in measure.columns)
+    values, low, high = (rates[column] for column in VEGAS_RETURN.columns)
     _intervals(ax, rates["strategy"], values, low, high)
     _captions(ax, values, values.map(r"\${:.2f}".format))
     if stake is not None:
         ax.axvline(stake, color="0.2", linewidth=1)
     ax.margins(x=0.12)
     line = "" if stake is None else "; the line is the stake"
-    ax.set_xlabel(f"{measure.label} in dollars, with {_level(rates)} interval{line}")
+    ax.set_xlabel(f"{VEGAS_RETURN.label} in dollars, with {_level(rates)} interval{line}")
     return ax
 
 

@@ -26,7 +26,7 @@ from solitaire_core.files.reading import check_format
 from solitaire_core.report.page import JOURNAL
 from solitaire_core.searching.settings import FORMAT, SearchSettings
 from solitaire_core.searching.stored import STUDY_NAME, damaged, stored_identity
-from solitaire_core.stats.objectives import MEAN_SCORE, Direction, Return
+from solitaire_core.stats.objectives import MEAN_SCORE, VEGAS, Direction, Return
 
 _POLL_SECONDS = 0.002
 _CHANGES = {
@@ -123,9 +123,7 @@ def _convert_to_dollars(journal: Path, settings: SearchSettings) -> None:
     if not any(
         _differences(stored | {"objective": objective.name}, settings.identity(stored) | {"format": stored["format"]})
     ):
-        converted = migrations.journal_in_dollars(
-            journal.read_bytes().splitlines(), objective.name, objective.stake.pay
-        )
+        converted = migrations.journal_in_dollars(journal.read_bytes().splitlines(), objective.name, VEGAS.pay)
         with writing.replacing(journal) as file:
             file.write(converted)
 

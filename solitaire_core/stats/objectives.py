@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import itemgetter
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -24,6 +24,9 @@ class Stake(NamedTuple):
     name: str
     cost: int  # The price of one game.
     pay: int  # What each point of the score pays.
+
+
+VEGAS = Stake("Vegas", cost=52, pay=5)
 
 
 @dataclass(frozen=True)
@@ -135,34 +138,20 @@ class MeanScore(Objective):
         return variance, variance
 
 
-@dataclass(frozen=True)
 class Return(MeanScore):
-    """The mean score in dollars."""
+    """The mean score in dollars, at Vegas."""
 
-    stake: Stake = field(kw_only=True)
-    currency = "$"
-    unit = "dollars"
-    difference_pattern = "+.2f"
-
-    def __post_init__(self) -> None:
-        word = self.stake.name.lower()
-        object.__setattr__(self, "name", f"{word}_return")
-        object.__setattr__(self, "columns", (self.name, f"{word}_low", f"{word}_high"))
-
-    @property
-    def difference_columns(self) -> tuple[str, str, str]:
-        return self.name.replace("_return", "_difference"), *self.columns[1:]
-
-    @property
-    def label(self) -> str:
-        return f"{self.stake.name} return"
+    name, columns = "vegas_return", ("vegas_return", "vegas_low", "vegas_high")
+    difference_columns = ("vegas_difference", "vegas_low", "vegas_high")
+    label, currency = "Vegas return", "$"
+    unit, difference_pattern = "dollars", "+.2f"
 
     def values(self, scores: np.ndarray, won: np.ndarray) -> np.ndarray:
-        return self.stake.pay * scores.astype(np.int16)
+        return VEGAS.pay * scores.astype(np.int16)
 
     def _both_sides(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         ours, theirs = super()._both_sides(pairs)
-        return self.stake.pay * ours, self.stake.pay * theirs
+        return VEGAS.pay * ours, VEGAS.pay * theirs
 
 
 ScoreFunction = Callable[[pd.DataFrame], Any]
@@ -203,6 +192,7 @@ class OwnScore(MeanScore):
 
 WIN_RATE = WinRate()
 MEAN_SCORE = MeanScore()
+VEGAS_RETURN = Return()
 OBJECTIVES = (WIN_RATE, MEAN_SCORE)
 # These two columns stand for the usual objectives, since the game knows whether a high score or a low one is better.
 _USUAL_COLUMNS = {"won": WIN_RATE.name, "score": MEAN_SCORE.name}
@@ -223,7 +213,7 @@ def objective_from(
     """The objective for a name, a function, or one of the numeric `columns` of the results."""
     if callable(given):
         return OwnScore(name=_own_name(getattr(given, "__name__", "own score").strip("<>")), function=given)
-    ours = [WIN_RATE, MeanScore(higher_scores_are_better), *([Return(stake=stake)] if stake else [])]
+    ours = [WIN_RATE, MeanScore(higher_scores_are_better), *([VEGAS_RETURN] if stake else [])]
     known = {objective.name: objective for objective in ours}
     name = _USUAL_COLUMNS.get(str(given), str(given))
     if name in known:
@@ -238,7 +228,5 @@ def objective_from(
 
 def stored_objective(name: str, higher_scores_are_better: bool = True) -> Objective:
     """The objective that a table names, for telling its figures."""
-    if name.endswith("_return"):
-        return Return(stake=Stake(name.removesuffix("_return").capitalize(), cost=0, pay=1))
-    is_ours = name in (WIN_RATE.name, MEAN_SCORE.name)
-    return objective_from(name, higher_scores_are_better) if is_ours else OwnScore(name=name)
+    is_ours = name in (WIN_RATE.name, MEAN_SCORE.name, VEGAS_RETURN.name)
+    return objective_from(name, higher_scores_are_better, VEGAS) if is_ours else OwnScore(name=name)

@@ -9,7 +9,7 @@ from scipy import special
 
 from solitaire_core.errors import InputError, unknown
 from solitaire_core.stats.intervals import CONFIDENCE, holm, mean_interval, wilson, z_for
-from solitaire_core.stats.objectives import MEAN_SCORE, WIN_RATE, Objective, OwnScore, Return, Stake
+from solitaire_core.stats.objectives import MEAN_SCORE, VEGAS, WIN_RATE, Objective, OwnScore, Return, Stake
 from solitaire_core.stats.runs import by_strategy, by_variant, counts_of, gained_and_lost, need, paired
 
 WITHIN_NOISE = "within noise"
@@ -40,7 +40,7 @@ def rates_for(runs: pd.DataFrame, objective: Objective, confidence: float = CONF
     """`win_rates`, with the objective's columns too if it is a return or the user's own."""
     rates = win_rates(runs, confidence)
     if isinstance(objective, Return):
-        rates[list(objective.columns)] = objective.stake.pay * rates[list(MEAN_SCORE.columns)]
+        rates[list(objective.columns)] = VEGAS.pay * rates[list(MEAN_SCORE.columns)]
     if isinstance(objective, OwnScore):
         rates[list(objective.columns)] = win_rates(objective.scored(runs), confidence)[list(MEAN_SCORE.columns)]
     return rates

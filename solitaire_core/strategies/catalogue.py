@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from solitaire_core.errors import InputError, one_of
 from solitaire_core.files import reading
-from solitaire_core.stats.objectives import MEAN_SCORE, WIN_RATE, Return, Stake
+from solitaire_core.stats.objectives import MEAN_SCORE, VEGAS_RETURN, WIN_RATE, Stake
 from solitaire_core.strategies.planner import PLANNER, Planner
 from solitaire_core.strategies.rules import Rule, Weight
 from solitaire_core.strategies.sentences import Language
@@ -150,5 +150,5 @@ class Catalogue(ABC):
 
     def objective_name(self, given: str) -> str:
         """What a player can aim at: the win rate or the mean score, of which the return is another name."""
-        names = [WIN_RATE.name, MEAN_SCORE.name, *([Return(stake=self.stake).name] if self.stake else [])]
+        names = [WIN_RATE.name, MEAN_SCORE.name, *([VEGAS_RETURN.name] if self.stake else [])]
         return WIN_RATE.name if one_of("objective for a player", given, names) == WIN_RATE.name else MEAN_SCORE.name

@@ -15,12 +15,11 @@ from solitaire_core.games.klondike import features, kernels, mechanics, position
 from solitaire_core.games.klondike import rules as rule_book
 from solitaire_core.games.klondike.plan import build_plan, flaw
 from solitaire_core.games.views import View
-from solitaire_core.stats.objectives import Stake
+from solitaire_core.stats.objectives import VEGAS
 from solitaire_core.strategies.catalogue import TUNED, UNLIMITED, Variant, pass_limit
 from solitaire_core.strategies.strategy import Strategy
 
 KINGS_ONLY, ANY_CARD = "kings", "any"
-VEGAS = Stake("Vegas", cost=52, pay=5)
 # Each house rule's setting, with its value and its words. At its default a setting is left out of what is stored.
 _HOUSE_RULES: dict[str, tuple[Any, str]] = {
     "spaces": (ANY_CARD, "any card in a space"),
