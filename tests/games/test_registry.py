@@ -35,3 +35,12 @@ def test_a_klondike_simulation_loads_no_other_game():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     games = [name for name in ("klondike", "aces_up", "quiddler", "patience") if f"games.{name}.mechanics" in loaded]
     assert games == ["klondike"]
+
+
+def test_a_search_and_its_report_load_no_other_game_and_no_solver(tmp_path):
+    search = "sc.search(sc.Klondike(), trials=2, games=100, test_games=1000, out='study')"
+    code = f"import sys, solitaire_core as sc; {search}; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True, cwd=tmp_path)
+    assert (tmp_path / "study" / "lost.html").exists()
+    unasked = ("aces_up.mechanics", "quiddler.mechanics", "games.patience", "lab.solving", "lab.learning")
+    assert [name for name in unasked if name in loaded.stdout] == []

@@ -1,4 +1,8 @@
-"""One deal, move by move."""
+"""One deal, move by move.
+
+Every study's report shows two replays. So that it need not load the whole lab for them, the solvers, the hints and
+the learned player are imported where they are used.
+"""
 
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
@@ -10,10 +14,6 @@ from solitaire_core.errors import InputError, counted, one_of, whole_number
 from solitaire_core.files import reading, writing
 from solitaire_core.games.deal_files import DealsLike, one_deal
 from solitaire_core.games.game import Game, takes_a_game
-from solitaire_core.lab.learning.player import Judge, learned_judge
-from solitaire_core.lab.solving import solve
-from solitaire_core.lab.solving.registry import solver_for
-from solitaire_core.lab.table import hints
 from solitaire_core.lab.table.record import GameRecord, record_game, steps_of, title_of
 from solitaire_core.lab.table.viewer import for_notebook, page, transcript
 from solitaire_core.playing.agents import HINT_SAMPLES, KNEW_ALL, Agent
@@ -23,22 +23,27 @@ from solitaire_core.strategies.catalogue import LEARNED
 from solitaire_core.strategies.parsing import StrategyLike
 
 _GUESSES = 100  # So many guesses at the cards that are about to show give a smooth curve.
-_NO_FATAL_MOVE = {
-    solve.STOPPED: "It could still be won from here.",
-    solve.UNDECIDED: "The solver could not tell where it was lost.",
-}
 
 
-def _played(agent: Agent, name: str, deal: Deal, find_mistake: bool) -> GameRecord:
+def _with_its_mistake(agent: Agent, name: str, deal: Deal) -> GameRecord:
+    from solitaire_core.lab.solving import solve
+    from solitaire_core.lab.solving.registry import solver_for
+
     record = record_game(agent, name, deal)
-    if not (find_mistake and solver_for(agent.game) and (mistake := solve.find_fatal_move(agent, deal))):
+    if not (solver_for(agent.game) and (mistake := solve.find_fatal_move(agent, deal))):
         return record
-    blame = _NO_FATAL_MOVE.get(mistake.rule, f"Step {mistake.step} threw it away.")
+    no_fatal_move = {
+        solve.STOPPED: "It could still be won from here.",
+        solve.UNDECIDED: "The solver could not tell where it was lost.",
+    }
+    blame = no_fatal_move.get(mistake.rule, f"Step {mistake.step} threw it away.")
     ending = f"{record.ending} With all cards known, the deal was winnable. {blame}"
     return replace(record, ending=ending, mistake=mistake.step)
 
 
 def _solved(game: Game, deal: Deal, budget: int | None) -> GameRecord:
+    from solitaire_core.lab.solving import solve
+
     solver = solve.solver_of(game, budget)
     solution, score = solve.solve_deal(game, solver, deal)
     moves = solve.short_line(game, solver, solution, game.opening(deal), deal)
@@ -93,6 +98,8 @@ class Replay:
 
         The chances are those of the strategy that played, or of another one given as `judge`, such as "learned".
         """
+        from solitaire_core.lab.table import hints
+
         records = {record.name: record for record in self._lines}
         record = self._lines[0] if strategy is None else records[one_of("strategy", strategy, records)]
         before = record.steps[whole_number("The step", step, 1, len(record.steps)) - 1]
@@ -101,7 +108,11 @@ class Replay:
 
     def chances(self, judge: StrategyLike = LEARNED) -> pd.DataFrame:
         """After each step, a learned player's estimate of its chance of winning from there."""
-        learned, tables = Judge(self.game, learned_judge(self.game, judge)), {}
+        from solitaire_core.lab.learning.player import Judge, learned_judge
+        from solitaire_core.lab.table import hints
+
+        learned = Judge(self.game, learned_judge(self.game, judge))
+        tables = {}
         for record in self._lines:
             states = [step.state for step in record.steps]
             rules = [step.rule for step in record.steps[1:]]
@@ -149,7 +160,8 @@ def replay(
     players = {} if solution and strategies is None else named_strategies(game, strategies)
     if len(players) + solution > 4:
         raise InputError("A replay shows at most four players side by side.")
+    record = _with_its_mistake if find_mistake else record_game
     with naming_the_deal(chosen, game), playing(players.values()):
-        records = [_played(agent_for(game, strategy), name, cards, find_mistake) for name, strategy in players.items()]
+        records = [record(agent_for(game, strategy), name, cards) for name, strategy in players.items()]
     records += [_solved(game, cards, budget)] if solution else []
     return Replay(game, title_of(game, chosen), game.deck.decode(cards), records)
