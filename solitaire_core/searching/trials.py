@@ -64,7 +64,7 @@ class Search(ABC):
         self.trials: list[FrozenTrial] = []
         self.strategies: list[Strategy] = []  # Each trial's strategy.
         self.games_played = 0
-        self.best_value = math.nan  # of the trials that played all the training deals
+        self.best_value = math.nan  # of the feasible trials that played all the training deals
         self.deals = {"training": settings.deals("training", settings.training_games)}
         self.training = Batch(settings.game, self.deals["training"], pool, progress=None)
         self.fingerprints = list(Order(settings.space.rules).fingerprints.values())  # The journal vouches for these.
@@ -82,7 +82,7 @@ class Search(ABC):
         self.trials.append(trial)
         self.strategies.append(strategy)
         self.games_played += trial.user_attrs["games"]
-        if trial.value is not None and self._valued_on(trial) == self.settings.training_games:
+        if trial.value is not None and is_feasible(trial) and self._valued_on(trial) == self.settings.training_games:
             better = np.fmax if self.settings.judged_by.higher_is_better else np.fmin
             self.best_value = better(self.best_value, trial.value)
 

@@ -5,6 +5,7 @@ import math
 import optuna
 import pytest
 from support import SMALL
+from tqdm import tqdm
 
 import solitaire_core as sc
 from solitaire_core.lab.explaining.discoveries import measure_discoveries
@@ -131,3 +132,14 @@ def test_a_setting_past_its_limit_is_refused(setting):
 def test_a_name_past_its_limit_is_refused():
     with pytest.raises(sc.InputError, match="name: It has 5,000 characters"):
         sc.Patience(sc.Patience("golf").description.replace("Golf", "G" * 5000))
+
+
+@pytest.mark.filterwarnings("ignore:.*constraints_func")
+def test_the_progress_bar_shows_no_best_that_breaks_a_constraint(monkeypatch):
+    shown = []
+    monkeypatch.setattr(tqdm, "set_postfix_str", lambda bar, text, refresh: shown.append(text))
+    only_the_first = optuna.samplers.TPESampler(seed=0, constraints_func=lambda trial: [trial.number])
+    found = sc.search(GAME, sampler=only_the_first, start="7", objective="mean_score", trials=12, **SMALL)
+    values = [trial.value for trial in found.study.trials if trial.state == optuna.trial.TrialState.COMPLETE]
+    assert min(values) < values[0]
+    assert set(shown) == {f"best {values[0]:.2f}"}
