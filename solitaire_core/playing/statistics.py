@@ -10,7 +10,6 @@ from solitaire_core.games.registry import game_like
 from solitaire_core.stats import summaries
 from solitaire_core.stats.objectives import (
     MEAN_SCORE,
-    VEGAS,
     VEGAS_RETURN,
     Objective,
     ObjectiveLike,
@@ -56,8 +55,11 @@ def _confidence(given: float) -> float:
 
 
 def with_returns(rates: pd.DataFrame) -> pd.DataFrame:
-    pay = [VEGAS.pay if _stake(variant) else np.nan for variant in rates.get("variant", ())]
-    columns = zip(VEGAS_RETURN.columns, MEAN_SCORE.columns, strict=True) if VEGAS.pay in pay else ()
+    stakes = [_stake(variant) for variant in rates.get("variant", ())]
+    if not any(stakes):
+        return rates
+    pay = [stake.pay if stake else np.nan for stake in stakes]
+    columns = zip(VEGAS_RETURN.columns, MEAN_SCORE.columns, strict=True)
     return rates.assign(**{dollars: rates[score] * pay for dollars, score in columns})
 
 

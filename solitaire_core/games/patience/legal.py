@@ -138,8 +138,10 @@ def deal_or_flip(rules: Record, kind: int) -> int:
 @outlined
 def legal_moves(state: State, plan: Plan, moves: Moves) -> int:
     rules, table = state.rules, state.table
+    if s.is_won(rules, table):
+        return 0
     size = 0
-    for kind in each(0 if s.is_won(rules, table) else (rules.ordinary | rules.dealing) & ~rules.forced):
+    for kind in each((rules.ordinary | rules.dealing) & ~rules.forced):
         if rules.dealing & only(kind):
             moves[size] = deal_or_flip(rules, kind)
             size += int(can_deal_or_flip(rules, table, kind))
