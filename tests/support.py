@@ -101,6 +101,11 @@ def run_apart(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
 
 
+def modules_loaded_by(code, cwd=None):
+    program = f"{code}; import sys; print(*sys.modules)"
+    return subprocess.check_output([sys.executable, "-c", program], text=True, cwd=cwd)
+
+
 def _stop(status, message):
     print(message, file=sys.stderr)
     raise SystemExit(status)

@@ -1,7 +1,5 @@
-import subprocess
-import sys
-
 import pytest
+from support import modules_loaded_by
 
 import solitaire_core as sc
 from solitaire_core.games.registry import game_like
@@ -31,16 +29,14 @@ def test_a_game_that_is_none_of_ours_is_not_found(text):
 
 
 def test_a_klondike_simulation_loads_no_other_game():
-    code = "import sys, solitaire_core as sc; sc.win_rates(sc.simulate(sc.Klondike(), games=10)); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    loaded = modules_loaded_by("import solitaire_core as sc; sc.win_rates(sc.simulate(sc.Klondike(), games=10))")
     games = [name for name in ("klondike", "aces_up", "quiddler", "patience") if f"games.{name}.mechanics" in loaded]
     assert games == ["klondike"]
 
 
 def test_a_search_and_its_report_load_no_other_game_and_no_solver(tmp_path):
     search = "sc.search(sc.Klondike(), trials=2, games=100, test_games=1000, out='study')"
-    code = f"import sys, solitaire_core as sc; {search}; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True, cwd=tmp_path)
+    loaded = modules_loaded_by(f"import solitaire_core as sc; {search}", tmp_path)
     assert (tmp_path / "study" / "lost.html").exists()
     unasked = ("aces_up.mechanics", "quiddler.mechanics", "games.patience", "lab.solving", "lab.learning")
-    assert [name for name in unasked if name in loaded.stdout] == []
+    assert [name for name in unasked if name in loaded] == []

@@ -1,10 +1,9 @@
 """The options that all functions of deals share, and what a plain run loads."""
 
 import inspect
-import subprocess
-import sys
 
 import pytest
+from support import modules_loaded_by
 
 import solitaire_core as sc
 from solitaire_core.playing.batch import BatchOptions
@@ -39,9 +38,7 @@ def test_a_number_of_games_is_not_ignored_beside_your_own_deals(function):
     ids=["python", "command"],
 )
 def test_a_plain_run_loads_nothing_that_it_does_not_need(code):
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
-    ).split()
+    loaded = modules_loaded_by(code).split()
     unneeded = ["cluster", "own_player", "own_rules", "fingerprints", "position", "picture"]
     unneeded = ["lab", "searching", "games.deal_files", *(f"playing.{name}" for name in unneeded)]
     assert "solitaire_core.playing.batch" in loaded
